@@ -1,0 +1,1 @@
+"""Trained models with their cards, and the drawn signs."""

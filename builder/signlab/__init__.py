@@ -1,0 +1,1 @@
+"""signlab builds explorable explainers of image classifiers."""

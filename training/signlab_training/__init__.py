@@ -1,0 +1,1 @@
+"""Fits models with Keras and scikit-learn, and exports them for the engine."""
