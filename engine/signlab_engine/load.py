@@ -1,0 +1,31 @@
+"""From a model file's bytes to a model."""
+
+from importlib import import_module
+
+import numpy as np
+
+from . import model_file
+from .errors import SignlabError
+from .model import Model
+
+# A kind's module is imported when its first model arrives, to keep the browser's start short.
+KINDS = {"network": (".network", "Network"), "hog-svm": (".svm", "HogSvm")}
+LARGEST_SIZE = 256
+
+
+def load_model(content: bytes) -> Model:
+    """The model in a file, tried on a blank picture so that a wrong file fails here."""
+    try:
+        spec = model_file.loads(content)
+        if not 0 < spec["size"] <= LARGEST_SIZE:
+            raise ValueError(f"pictures of {spec['size']} pixels")
+        module, name = KINDS[spec["kind"]]
+        model: Model = getattr(import_module(module, __package__), name)(spec)
+        scores = model.predict(np.zeros((1, model.size, model.size, 3), np.uint8)).scores
+        if scores.shape[1:] != model.outputs.shape or not np.isfinite(scores).all():
+            raise ValueError("not one finite score for each output")
+        if model.outputs.min() < 0 or model.outputs.max() >= len(model.classes):
+            raise ValueError("an output without a class")
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        raise SignlabError(f"the model file describes no working model ({error!r})") from error
+    return model
