@@ -26,9 +26,16 @@ def _resize_rows(pixels: Array, size: int) -> Array:
 
 def resize(pictures: Pictures, size: int) -> Pictures:
     """(..., H, W, 3) to (..., size, size, 3), averaging every pixel in when it shrinks."""
-    *batch, height, width, channels = pictures.shape
+    height, width = pictures.shape[-3:-1]
     if (height, width) == (size, size):
         return pictures
+    if height - size > max(0, 2 * (width - size)):  # Pillow shrinks a tall picture's height first
+        return _resize(pictures.swapaxes(-2, -3), size).swapaxes(-2, -3)
+    return _resize(pictures, size)
+
+
+def _resize(pictures: Pictures, size: int) -> Pictures:
+    *batch, height, width, channels = pictures.shape
     rows = pictures.reshape(-1, width, channels)
     band = max(1, 2**18 // width)  # a large photo is never held as floats all at once
     narrow = []
