@@ -1,0 +1,106 @@
+"""Inside a network: its feature maps, its first filters, and the pixels that drove its answer."""
+
+import math
+
+import numpy as np
+
+from . import paint
+from .arrays import Array, Pictures, Tree
+from .distort import blur, to_pictures
+from .gradients import Trace, network_of
+from .network import Network
+from .scene import Scene
+from .unit import arithmetic, as_maps, patch
+
+PASSING = ("dropout", "flatten", "activation")  # layers that only hand their numbers on
+
+
+def shown_layers(network: Network) -> list[int]:
+    return [
+        index
+        for index, layer in enumerate(network.layers)
+        if layer["type"] not in PASSING
+        or layer["activation"] != "linear"
+        or index == len(network.layers) - 1
+    ]
+
+
+def _columns(count: int) -> int:
+    """Tiles a row, for a sheet about one and a half times as wide as high."""
+    least = math.ceil(math.sqrt(1.5 * count))
+    return min(count, min(range(least, least + 3), key=lambda columns: -count % columns))
+
+
+def _colours(maps: Array, axis: tuple[int, ...] | None = None) -> Pictures:
+    """Orange above zero and blue below. The square root keeps weak values visible."""
+    shares = paint.shares(maps, axis)
+    return paint.signed(np.sign(shares) * np.sqrt(np.abs(shares)))
+
+
+def _sheet(tiles: Pictures) -> Tree:
+    columns = _columns(len(tiles))
+    return {"picture": paint.sheet(tiles, columns), "columns": columns, "count": len(tiles)}
+
+
+def filters(network: Network) -> Tree:
+    """The first convolution's kernels: in colour if they read colour, else by sign."""
+    first = next((layer for layer in network.layers if "kernel" in layer), None)
+    if first is None or first["type"] != "conv":
+        return None
+    kernels = paint.shares(first["kernel"].transpose(3, 0, 1, 2), (1, 2, 3))
+    colour = kernels.shape[-1] == 3
+    tiles = to_pictures(127.5 + 127.5 * kernels) if colour else paint.signed(kernels[..., 0])
+    return _sheet(tiles) | {"colour": colour}
+
+
+def outline(scene: Scene) -> Tree:
+    """The layers worth a look, or None if the model is not a network."""
+    if not isinstance(network := scene.model, Network):
+        return None
+    layers = [
+        {
+            "index": index,
+            "type": network.layers[index]["type"],
+            "shape": list(network.shapes[index + 1]),
+        }
+        for index in shown_layers(network)
+    ]
+    return {"layers": layers, "filters": filters(network), "outputs": network.outputs.tolist()}
+
+
+def feature_maps(trace: Trace, layer: int) -> Tree:
+    """A layer's maps on one sheet, all on one scale."""
+    return _sheet(_colours(as_maps(trace.values[layer + 1][0]).transpose(2, 0, 1)))
+
+
+def inside(scene: Scene, layer: int, unit: list[int] | None) -> Tree:
+    """One layer's maps, and one unit (row, column, channel) of it: by default the most active."""
+    trace = Trace(network_of(scene.model), scene.picture)
+    maps = as_maps(trace.values[layer + 1][0])
+    chosen: Tree = unit or np.unravel_index(maps.argmax(), maps.shape)
+    row, column, channel = (
+        min(max(int(at), 0), side - 1) for at, side in zip(chosen, maps.shape, strict=True)
+    )
+    return {
+        "maps": feature_maps(trace, layer),
+        "map": _colours(maps[..., channel]),
+        "unit": [row, column, channel],
+        "seen": trace.stages[0][0],
+        "patch": patch(trace.network, layer, row, column),
+        "arithmetic": arithmetic(trace, layer, row, column, channel),
+    }
+
+
+def saliency(scene: Scene) -> Tree:
+    """How strongly each pixel pulls on the answer, lightly smoothed."""
+    network = network_of(scene.model)
+    trace = Trace(network, scene.picture)
+    output = int(trace.scores.argmax())
+    pull = np.abs(trace.gradient(output)).sum(axis=2, keepdims=True)
+    smooth = paint.shares(blur(pull[None], 0.6)[0, ..., 0])
+    return {
+        "class_id": int(network.outputs[output]),
+        "original": scene.picture,
+        "picture": paint.overlay(smooth, scene.picture),
+        "peak": [int(at) for at in np.unravel_index(smooth.argmax(), smooth.shape)],
+    }
