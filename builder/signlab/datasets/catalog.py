@@ -1,0 +1,122 @@
+"""What a layout's reader finds out: which file shows which class, and in which split."""
+
+import io
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from signlab.datasets.dataset import Kind
+from signlab.images import natural_key
+from signlab_engine.arrays import Array
+from signlab_engine.errors import SignlabError
+
+MAX_CLASSES = 2_000
+
+TRAIN, VALIDATION, TEST = range(3)
+UNSPLIT = -1
+SPLIT_WORDS = {
+    **dict.fromkeys(["train", "training"], TRAIN),
+    **dict.fromkeys(["val", "valid", "validate", "validation", "dev"], VALIDATION),
+    **dict.fromkeys(["test", "testing", "eval", "evaluation", "holdout"], TEST),
+}
+_FILLER = r"(?:sets?|data|dataset|images?|imgs?|labels?|annotations?|split|final|seg|[0-9]+)"
+_SPLIT_NAME = re.compile(rf"{_FILLER}?({'|'.join(SPLIT_WORDS)}){_FILLER}?")
+_FRAME_NAME = re.compile(r"(.*[0-9]{5})_[0-9]{5}\.\w+")  # GTSRB's TRACK_FRAME.ext
+
+
+class Entry(NamedTuple):
+    """One picture of a user's own data."""
+
+    name: str
+    label: str
+    split: int = UNSPLIT
+    track: str = ""
+
+
+class Catalog(NamedTuple):
+    kind: Kind
+    classes: Sequence[str]
+    notes: Sequence[str]
+    names: Sequence[str]  # N files of the tree
+    labels: Array  # (N,)
+    splits: Array  # (N,) as the data declares them: TRAIN, VALIDATION, TEST or UNSPLIT
+    groups: Array  # (N,)
+    boxes: Array  # (N, 4), or (0, 4) for data without them
+
+    def to_bytes(self) -> bytes:
+        file = io.BytesIO()
+        file.write(json.dumps(self[:4]).encode() + b"\n")
+        for array in self[4:]:
+            np.save(file, array)
+        return file.getvalue()
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> "Catalog":
+        file = io.BytesIO(content)
+        return cls(*json.loads(file.readline()), *(np.load(file) for _ in range(4)))
+
+
+def split_named(name: str) -> int:
+    """The split that a folder, table or cell stands for: "Training set", "val", "test_images"."""
+    match = _SPLIT_NAME.fullmatch(re.sub(r"[\W_]", "", name.lower()))
+    return SPLIT_WORDS[match[1]] if match else UNSPLIT
+
+
+def custom_catalog(
+    entries: list[Entry], notes: list[str], empty_classes: Iterable[str] = ()
+) -> Catalog:
+    """Number the classes in natural order, and sort the pictures by class and name."""
+    spellings = {entry.label for entry in entries}.union(empty_classes)
+    # "7" and "007" are one class: spreadsheets drop the zeros.
+    by_key = {_class_key(label): label for label in sorted(spellings, key=natural_key)}
+    if len(by_key) > MAX_CLASSES:
+        raise SignlabError(
+            f"The data has {len(by_key):,} classes, over the limit of {MAX_CLASSES:,}. "
+            "Check the labels, or use a subset."
+        )
+    position = {key: index for index, key in enumerate(by_key)}
+    class_ids = {label: position[_class_key(label)] for label in spellings}
+    entries = sorted(entries, key=lambda entry: (class_ids[entry.label], natural_key(entry.name)))
+    classes = list(by_key.values())
+    cases = Counter(name.casefold() for name in classes)
+    if alike := [name for name in classes if cases[name.casefold()] > 1]:
+        notes = [*notes, f"Classes that differ only in case are kept apart: {some(alike)}."]
+    return Catalog(
+        "custom",
+        classes,
+        notes,
+        [entry.name for entry in entries],
+        np.array([class_ids[entry.label] for entry in entries], np.int64),
+        np.array([entry.split for entry in entries], np.int8),
+        _tracks(entries),
+        np.empty((0, 4), np.int32),
+    )
+
+
+def _class_key(label: str) -> str:
+    return label.lstrip("0") if label.isdecimal() else label
+
+
+def _tracks(entries: list[Entry]) -> Array:
+    """(N,) for each picture, the index of the first picture of its track."""
+    frames = [_FRAME_NAME.fullmatch(entry.name) for entry in entries]
+    named = {(entry.label, frame[1]) for entry, frame in zip(entries, frames, strict=True) if frame}
+    tracks_in_class = Counter(label for label, _ in named)
+    first: dict[object, int] = {}
+    tracks = []
+    for index, (entry, frame) in enumerate(zip(entries, frames, strict=True)):
+        # If a whole class shares the number, the files are called CLASS_PICTURE instead.
+        by_name = frame and tracks_in_class[entry.label] > 1 and (entry.label, frame[1])
+        track = (entry.label, entry.track) if entry.track else by_name
+        tracks.append(first.setdefault(track or index, index))
+    return np.array(tracks, np.int64)
+
+
+def some(names: Sequence[str], shown: int = 5) -> str:
+    """The first few of many names, for a one-line message."""
+    more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
+    return ", ".join(map(repr, names[:shown])) + more

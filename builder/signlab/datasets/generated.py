@@ -1,0 +1,63 @@
+"""The embedded data set: photo-like pictures generated from the drawn signs."""
+
+import io
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from signlab.cache import cached, digest
+from signlab.datasets.dataset import SPLITS, Dataset, Originals, Split, fingerprint
+from signlab_assets import class_names, sign_svg
+from signlab_engine import distort, preprocess
+from signlab_engine.arrays import Array
+
+
+class DrawnDataset(Dataset):
+    kind = "drawn"
+    title = "Drawn traffic signs"
+    credit = "Drawn for signlab, and made photo-like by a seeded generator."
+
+    def __init__(self, size: int, seed: int) -> None:
+        super().__init__(size)
+        self.classes = class_names()
+        self._seed = seed
+
+    def has(self, split: str) -> bool:
+        return split in SPLITS
+
+    def originals(self, *splits: str) -> Originals:
+        parts = [self.split(split) for split in splits]
+        return Originals(
+            [image for part in parts for image in part.images],
+            np.concatenate([part.labels for part in parts]),
+            np.concatenate([part.groups for part in parts]),
+            None,
+        )
+
+    def _labels(self, split: str) -> Array:
+        return self.split(split).labels
+
+    def _load(self, split: str) -> Split:
+        key = [self._sources, split, self.size, self._seed]
+        file = io.BytesIO(cached("drawn", key, lambda: self._generate(split)))
+        images, labels = np.load(file), np.load(file).astype(np.int64)
+        groups = np.arange(len(labels)) * len(SPLITS) + SPLITS.index(split)
+        names = tuple(f"{split}/{index:05d}" for index in range(len(labels)))
+        return Split(images, labels, groups, names, fingerprint(images, labels))
+
+    def _generate(self, split: str) -> bytes:
+        from signlab.datasets import drawn
+
+        file = io.BytesIO()
+        for array in drawn.generate(split, self.size, self._seed):
+            np.save(file, array)
+        return file.getvalue()
+
+    @cached_property
+    def _sources(self) -> str:
+        """A hash of the drawings and the code that the pictures come from."""
+        generator = Path(__file__).with_name("drawn.py")
+        code = [generator, Path(distort.__file__), Path(preprocess.__file__)]
+        drawings = "".join(map(sign_svg, range(len(self.classes))))
+        return digest(drawings.encode() + b"".join(file.read_bytes() for file in code))

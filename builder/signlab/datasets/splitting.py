@@ -1,0 +1,81 @@
+"""Seeded, stratified splits of whole groups, and what is worth telling the user about them."""
+
+import hashlib
+from collections.abc import Sequence
+
+import numpy as np
+
+from signlab.datasets.catalog import TEST, TRAIN, UNSPLIT, VALIDATION, Catalog, some
+from signlab.datasets.duplicates import by_value
+from signlab_engine.arrays import Array
+
+HELD_OUT_SHARE = 0.15  # of each class, for test and again for validation
+TINY_CLASS = 10
+
+
+def assign_splits(declared: Array, labels: Array, groups: Array, hashes: Array, seed: int) -> Array:
+    """(N,) splits: the declared ones, with those that are missing carved from training.
+
+    Groups are drawn in the order of a hash of their pixels, so file names play no part.
+    """
+    splits = np.where(declared == UNSPLIT, TRAIN, declared)
+    if TEST not in splits:
+        splits[splits == VALIDATION] = TEST
+    wanted = [split for split in (TEST, VALIDATION) if split not in splits]
+    pool = np.flatnonzero(splits == TRAIN)
+    by_class: dict[int, list[Array]] = {}
+    members = [pool[group] for group in by_value(groups[pool])]
+    for group in sorted(members, key=lambda group: _rank(int(hashes[group].min()), seed)):
+        by_class.setdefault(int(labels[group[0]]), []).append(group)
+    for own in by_class.values():
+        target = max(1, round(sum(map(len, own)) * HELD_OUT_SHARE))
+        for split in wanted:
+            taken = _take([len(group) for group in own], target)
+            for index in taken:
+                splits[own[index]] = split
+            own = [group for index, group in enumerate(own) if index not in taken]
+    return splits
+
+
+def _rank(pixel_hash: int, seed: int) -> bytes:
+    return hashlib.sha256(b"%d/%d" % (seed, pixel_hash)).digest()
+
+
+def _take(sizes: list[int], target: int) -> set[int]:
+    """The first groups that fit the target, or else the smallest; never all of them."""
+    taken: set[int] = set()
+    for index, size in enumerate(sizes):
+        if size <= target and len(taken) + 1 < len(sizes):
+            taken.add(index)
+            target -= size
+    return taken or ({sizes.index(min(sizes))} if len(sizes) > 1 else set())
+
+
+def split_notes(catalog: Catalog, splits: Array, hashes: Array) -> list[str]:
+    labels = catalog.labels
+    counts = np.zeros((3, len(catalog.classes)), np.int64)
+    np.add.at(counts, (splits, labels), 1)
+    total = counts.sum(axis=0)
+    lacking = (counts == 0) & (total > 0) & counts.any(axis=1, keepdims=True)
+    _, first, copy = np.unique(hashes, return_index=True, return_inverse=True)
+    leaked = (splits == TEST) & np.isin(hashes, hashes[splits == TRAIN])
+    findings: list[tuple[str, Sequence[str], Array]] = [
+        ("Classes with no pictures", catalog.classes, total == 0),
+        (
+            f"Classes with fewer than {TINY_CLASS} pictures, too few to learn well",
+            catalog.classes,
+            (total > 0) & (total < TINY_CLASS),
+        ),
+        ("Classes with no training picture", catalog.classes, lacking[TRAIN]),
+        ("Classes with no test picture", catalog.classes, lacking[TEST]),
+        ("Copies of a picture in another class", catalog.names, labels != labels[first[copy]]),
+        ("Test pictures that are also in training, which flatters accuracy", catalog.names, leaked),
+    ]
+    notes = [
+        f"{finding}: {some([names[index] for index in chosen.nonzero()[0].tolist()], 10)}."
+        for finding, names, chosen in findings
+        if chosen.any()
+    ]
+    if VALIDATION in catalog.splits and TEST not in catalog.splits:
+        notes.append("There is no test split, so the validation pictures serve as one.")
+    return notes

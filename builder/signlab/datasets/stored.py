@@ -1,0 +1,139 @@
+"""Data sets whose pictures are files: GTSRB and the user's own."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from signlab.cache import cached
+from signlab.datasets import gtsrb
+from signlab.datasets.catalog import TEST, VALIDATION, Catalog
+from signlab.datasets.dataset import SPLITS, Dataset, Originals, Split, fingerprint
+from signlab.datasets.duplicates import by_value, find_groups, thumbnails
+from signlab.datasets.layouts import VERSION
+from signlab.datasets.splitting import assign_splits, split_notes
+from signlab.datasets.tree import Tree, clean_name
+from signlab.images import decode_image
+from signlab_engine.arrays import Array, Pictures
+from signlab_engine.errors import SignlabError
+from signlab_engine.preprocess import resize
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+COMPARED_AT = 32  # pixels a side; fixed, so that models of every input size get the same split
+BATCH = 2048  # pictures in one cache entry
+
+
+class StoredDataset(Dataset):
+    def __init__(self, tree: Tree, catalog: Catalog, size: int, seed: int) -> None:
+        super().__init__(size)
+        self._tree, self._catalog = tree, catalog
+        self.kind, self.classes = catalog.kind, tuple(catalog.classes)
+        self.presplit = TEST in catalog.splits or VALIDATION in catalog.splits
+        self._key = [VERSION, tree.stamp(), tree.path.name, seed]
+        if self.kind == "gtsrb":
+            self.title, self.credit = gtsrb.TITLE, gtsrb.CREDIT
+            self._assigned, self._groups = catalog.splits, catalog.groups
+            return
+        path = tree.path.absolute() if tree.path.name.strip(".") else tree.path.resolve()
+        self.title, self.credit = clean_name(path.stem if path.is_file() else path.name), ""
+        assigned, groups, notes = json.loads(cached("splits", self._key, lambda: self._plan(seed)))
+        self._assigned, self._groups = np.array(assigned), np.array(groups, np.int64)
+        self.notes = (*catalog.notes, *notes)
+
+    def originals(self, *splits: str) -> Originals:
+        rows = np.sort(np.concatenate([self._rows(split) for split in splits]))
+        catalog = self._catalog
+        return Originals(
+            [self._decode(catalog.names[row]) for row in rows],
+            catalog.labels[rows],
+            self._groups[rows],
+            catalog.boxes[rows] if len(catalog.boxes) else None,
+        )
+
+    def missing(self, split: str) -> SignlabError:
+        """The error for a split that has no pictures."""
+        if self.kind == "gtsrb":
+            archive = f"GTSRB_Final_{'Test' if split == 'test' else 'Training'}_Images.zip"
+            fix = f"Add {archive}, or run with --download and without --data"
+        elif self.has("train"):
+            fix = "Give each class at least three different pictures"
+        else:
+            fix = "Add a train folder, or rows whose split is train"
+        return SignlabError(f"{self._tree.path} has no {split} pictures. {fix}.")
+
+    def _labels(self, split: str) -> Array:
+        return self._catalog.labels[self._assigned == SPLITS.index(split)]
+
+    def _rows(self, split: str) -> Array:
+        rows = np.flatnonzero(self._assigned == SPLITS.index(split))
+        if not len(rows):
+            raise self.missing(split)
+        return rows
+
+    def _load(self, split: str) -> Split:
+        rows = self._rows(split)
+        images = np.empty((len(rows), self.size, self.size, 3), np.uint8)
+        for batch, pictures in self._pictures(rows, self.size):
+            wanted = self._assigned[batch] == SPLITS.index(split)
+            images[np.searchsorted(rows, batch[wanted])] = pictures[wanted]
+        labels = self._catalog.labels[rows]
+        names = tuple(self._catalog.names[row] for row in rows.tolist())
+        key = [*self._key, split, self.size]
+        hashed = cached("fingerprints", key, lambda: fingerprint(images, labels).encode())
+        return Split(images, labels, self._groups[rows], names, hashed.decode())
+
+    def _plan(self, seed: int) -> bytes:
+        """Look at every picture once, to group the duplicates and split the groups."""
+        catalog = self._catalog
+        count = len(catalog.names)
+        thumbs, hashes = np.empty((count, 192), np.int16), np.empty(count, np.int64)
+        for batch, pictures in self._pictures(np.arange(count), COMPARED_AT):
+            thumbs[batch] = thumbnails(pictures)
+            hashes[batch] = [int.from_bytes(hashlib.sha256(p).digest()[:7]) for p in pictures]
+        groups = find_groups(thumbs, hashes, catalog.labels, catalog.groups)
+        splits = assign_splits(catalog.splits, catalog.labels, groups, hashes, seed)
+        notes = split_notes(catalog, splits, hashes)
+        return json.dumps([splits.tolist(), groups.tolist(), notes]).encode()
+
+    def _pictures(self, rows: Array, size: int) -> Iterator[tuple[Array, Pictures]]:
+        """The batches that hold these rows. A batch is part of one class, cached on its own,
+        so an edit to the data decodes only its neighbours again."""
+        catalog = self._catalog
+        needed = np.zeros(len(catalog.names), bool)
+        needed[rows] = True
+        batches = [
+            batch
+            for members in by_value(catalog.labels * 4 + catalog.splits + 1)
+            for batch in np.split(members, range(BATCH, len(members), BATCH))
+            if needed[batch].any()
+        ]
+        with _progress(sum(map(len, batches))) as progress:
+            for batch in batches:
+                names = [catalog.names[row] for row in batch.tolist()]
+                key = [VERSION, self._tree.stamp(names), size]
+                done = progress.n + len(batch)
+                pixels = cached("pictures", key, partial(self._shrink, names, size, progress))
+                progress.update(done - progress.n)
+                yield batch, np.frombuffer(pixels, np.uint8).reshape(-1, size, size, 3)
+
+    def _shrink(self, names: list[str], size: int, progress: "tqdm") -> bytes:
+        pictures = []
+        for name in names:
+            pictures.append(resize(self._decode(name), size).tobytes())
+            progress.update()
+        return b"".join(pictures)
+
+    def _decode(self, name: str) -> Pictures:
+        return decode_image(self._tree.read(name), self._tree.describe(name))
+
+
+def _progress(total: int) -> "tqdm":
+    """Shown only on a terminal, and only if reading takes a while."""
+    from tqdm import tqdm
+
+    return tqdm(desc="Reading", total=total, unit=" pictures", delay=1, leave=False, disable=None)
