@@ -1,0 +1,118 @@
+"""Fitting one-against-the-rest SVMs with scikit-learn, and writing them as a model file."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import sklearn
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.svm import SVC
+
+from signlab_engine import model_file
+from signlab_engine.arrays import Array, Pictures, Tree
+from signlab_engine.features import extract
+from signlab_engine.load import load_model
+from signlab_engine.preprocess import resize
+from signlab_engine.svm import rbf
+
+Kernel = Callable[[Array, Array], Array]  # (N, D), (S, D) -> likeness (N, S)
+
+SIZE = 32
+CHUNK = 128  # pictures at a time
+SMALL = 1500  # up to this many points are fitted at once
+GROWTH = 300  # points that join a larger problem's working set in one step
+SLACK = 0.01  # a point this far inside the margin is not worth another step
+
+
+class Machine(NamedTuple):
+    """One binary SVM: its score for x is kernel(x, points[support]) @ weights + bias."""
+
+    support: Array
+    weights: Array
+    bias: float
+    cost: float  # the C that it was fitted with
+    svc: SVC  # scikit-learn's own, to check the engine against
+    among: Array  # the points that it was shown
+
+    def scores(self, kernel: Kernel, points: Array, others: Array) -> Array:
+        return kernel(others, points[self.support]) @ self.weights + self.bias
+
+
+def measure(pictures: Pictures, views: Sequence[Tree], colour: bool = False) -> Array:
+    """The engine's features, for any number of pictures."""
+    chunks = (resize(pictures[at : at + CHUNK], SIZE) for at in range(0, len(pictures), CHUNK))
+    return np.concatenate([extract(chunk, views, colour) for chunk in chunks])
+
+
+def as_stored(values: Array) -> Array:
+    """Round to the file's half precision before fitting, so that saving changes nothing."""
+    return values.astype(np.float16).astype(np.float64)
+
+
+def fit(gram: Array, wanted: Array, cost: float, among: Array) -> Machine:
+    """Tell the wanted points from the others; `gram` is the kernel between the points `among`."""
+    with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+        svc = SVC(C=cost, kernel="precomputed").fit(gram, wanted[among])
+    bias = float(svc.intercept_[0])
+    return Machine(among[svc.support_], svc.dual_coef_[0], bias, cost, svc, among)
+
+
+def working_set(kernel: Kernel, points: Array, wanted: Array, cost: float) -> Array:
+    """The points that matter to one machine: fitting on them alone gives the same SVM.
+
+    Begin with a few. Then add those that the fit leaves inside its margin, until there are none.
+    """
+    if len(points) <= SMALL:
+        return np.arange(len(points))
+    sides = np.flatnonzero(wanted), np.flatnonzero(~wanted)
+    among = np.concatenate([side[:: 1 + len(side) // GROWTH] for side in sides])
+    while True:
+        machine = fit(kernel(points[among], points[among]), wanted, cost, among)
+        margins = np.where(wanted, 1, -1) * machine.scores(kernel, points, points)
+        margins[among] = np.inf
+        worst = np.argsort(margins)[: min(GROWTH, (margins < 1 - SLACK).sum())]
+        if not len(worst):
+            return among
+        among = np.concatenate([among, worst])
+
+
+def fit_class(kernel: Kernel, points: Array, wanted: Array, cost: float) -> Machine:
+    among = working_set(kernel, points, wanted, cost)
+    return fit(kernel(points[among], points[among]), wanted, cost, among)
+
+
+def all_scores(machines: Sequence[Machine], kernel: Kernel, points: Array, others: Array) -> Array:
+    return np.stack([machine.scores(kernel, points, others) for machine in machines], axis=1)
+
+
+def radial(gamma: float) -> Kernel:
+    return lambda points, support: rbf(points, support, gamma)
+
+
+def export(spec: Tree, machines: Sequence[Machine], points: Array) -> bytes:
+    """A model file: `spec`, completed with the machines and the points that they lean on."""
+    used, rows = np.unique(np.concatenate([m.support for m in machines]), return_inverse=True)
+    columns = np.repeat(np.arange(len(machines)), [len(m.support) for m in machines])
+    fitted = {
+        "support": points[used].astype(np.float16),
+        "links": np.stack([rows, columns]).astype(np.int32),
+        "link_weights": np.concatenate([m.weights for m in machines]).astype(np.float32),
+        "biases": np.array([m.bias for m in machines]),
+    }
+    return model_file.dumps({"kind": "hog-svm", "size": SIZE} | spec | fitted)
+
+
+def oracle(machines: Sequence[Machine], gamma: float, points: Array, others: Array) -> Array:
+    """The machines' scores as scikit-learn alone works them out."""
+    grams = (rbf_kernel(others, points[machine.among], gamma=gamma) for machine in machines)
+    scores = [m.svc.decision_function(gram) for m, gram in zip(machines, grams, strict=True)]
+    return np.stack(scores, axis=1)
+
+
+def check(content: bytes, pictures: Pictures, labels: Array, expected: Array) -> dict[str, Any]:
+    """The file's accuracy in the engine, and its largest gap from the oracle's scores."""
+    prediction = load_model(content).predict(pictures)
+    return {
+        "validation_accuracy": float(np.mean(prediction.class_ids == labels)),
+        "oracle_gap": float(np.abs(prediction.scores - expected).max()),
+    }

@@ -1,0 +1,91 @@
+"""`hog-svm-paper`: Liu and Zhong's recogniser. docs/paper.md lists what we had to assume."""
+
+from collections.abc import Sequence
+from time import perf_counter
+
+import numpy as np
+
+from signlab_engine.arrays import Array, Tree
+from signlab_engine.errors import SignlabError
+from signlab_training.classical import machines
+from signlab_training.classical.spiral import Spiral, coarse, fine
+from signlab_training.job import Trained, TrainingData
+
+PER_CLASS = 35
+MOST_TUNING = 5000  # pictures
+GAMMA = 0.5
+VIEW: Tree = {
+    "crop": "ellipse",
+    "keep": [0.85, 0.7],
+    "size": 32,
+    "cell": 8,
+    "stride": 2,
+    "bins": 9,
+    "signed": True,
+}
+PROHIBITIONS = (*range(11), 15, 16, 17, 32, 41, 42)
+GTSRB_MARKS = {0: "Speed limit 20 km/h", 17: "No entry", 42: "End of no overtaking by trucks"}
+
+
+def chosen_classes(classes: Sequence[str], labels: Array) -> Array:
+    """The prohibition signs among GTSRB's classes; of any other data, every class it shows."""
+    present = np.unique(labels)
+    if len(classes) == 43 and GTSRB_MARKS.items() <= dict(enumerate(classes)).items():
+        prohibitions = np.intersect1d(present, PROHIBITIONS)
+        return prohibitions if len(prohibitions) > 1 else present
+    return present
+
+
+def draw(labels: Array, outputs: Array, count: int, rng: np.random.Generator) -> Array:
+    """The indices of `count` random pictures of each class, or of all that it has."""
+    return np.concatenate([rng.permutation(np.flatnonzero(labels == c))[:count] for c in outputs])
+
+
+def train(data: TrainingData, seed: int) -> Trained:
+    start, rng = perf_counter(), np.random.default_rng(seed)
+    outputs = chosen_classes(data.classes, data.labels)
+    learn = draw(data.labels, outputs, PER_CLASS, rng)
+    tune = rng.permutation(np.flatnonzero(np.isin(data.validation_labels, outputs)))[:MOST_TUNING]
+    if not len(tune):
+        raise SignlabError("No validation picture shows a class that is trained: add pictures.")
+    pictures, labels = data.validation_images[tune], data.validation_labels[tune]
+
+    points = machines.as_stored(machines.measure(data.images[learn], [VIEW]))
+    spiral = Spiral(
+        machines.radial(GAMMA),
+        points,
+        np.searchsorted(outputs, data.labels[learn]),
+        machines.measure(pictures, [VIEW]).astype(np.float64),
+        np.searchsorted(outputs, labels),
+    )
+    untuned = spiral.rate
+    rounds = spiral.climb(coarse)[-1].round
+    spiral.climb(fine)
+
+    spec = {"classes": data.classes, "outputs": outputs.tolist(), "temperature": None}
+    spec |= {"views": [VIEW], "colour": False, "projection": None, "gamma": GAMMA}
+    content = machines.export(spec, spiral.machines, points)
+    expected = machines.oracle(spiral.machines, GAMMA, points, spiral.tuning)
+    costs = [machine.cost for machine in spiral.machines]
+    card = {
+        "summary": f"The paper's recogniser: it crops to an ellipse, measures {points.shape[1]} "
+        f"HOG features and asks {len(outputs)} support vector machines, one for each class.",
+        "recipe": {
+            "Training pictures": f"{len(learn):,}, at most {PER_CLASS} a class",
+            "Crop": "the ellipse found by RHT_MCN, stretched to 32 × 32; gamma 0.5",
+            "HOG": "8-pixel cells, 2 × 2 blocks, stride 16, 9 signed directions",
+            "Kernel": f"RBF, gamma {GAMMA}",
+            "C": f"{min(costs):g} to {max(costs):g}, after {rounds} rounds of the spiral",
+            "Validation accuracy with C = 1": f"{untuned:.2%}",
+            "Seed": seed,
+        },
+        **machines.check(content, pictures, labels, expected),
+        "limits": [
+            f"It knows {len(outputs)} classes, and names one of them for any picture at all.",
+            "It sees no colour, and expects an upright, light disc near the picture's centre.",
+            "Its scores are not confidences.",
+            "C was tuned on the validation pictures, so its validation accuracy flatters it.",
+        ],
+        "seconds": round(perf_counter() - start, 1),
+    }
+    return Trained(content, card)
