@@ -1,7 +1,8 @@
 """A neural network: a list of layers, each reading the outputs of earlier ones.
 
 Values are numbered: 0 is the prepared picture, and i + 1 is the output of layer i. A layer is a
-dict with `type`, `inputs` (value numbers), `activation` (applied last) and, by type:
+dict with `type`, `inputs` (value numbers), `activation` (applied last; "leaky_relu" reads `slope`)
+and, by type:
 
     conv                 kernel (h, w, in, out), bias, stride [y, x],
                          padding [[top, bottom], [left, right]]
@@ -15,39 +16,79 @@ dict with `type`, `inputs` (value numbers), `activation` (applied last) and, by 
 The last layer gives the scores, before softmax.
 """
 
+import math
+from functools import cached_property
+
 import numpy as np
 
 from .arrays import Array, Pictures, Tree
-from .layers import ACTIVATIONS, LAYERS
+from .layers import ACTIVATIONS, LAYERS, apply
 from .model import Model
 from .preprocess import STEPS, prepare
+
+PIXELS_AT_ONCE = 32 * 32 * 32  # enough to share each weight, few enough to stay in the cache
 
 
 class Network(Model):
     def __init__(self, spec: Tree) -> None:
         super().__init__(spec)
-        self.layers: list[Tree] = spec["layers"]
+        self.layers: list[Tree] = [dict(layer) for layer in spec["layers"]]
         self.steps: list[str] = spec["preprocess"]
-        blank = prepare(np.zeros((1, self.size, self.size, 3), np.uint8), self.steps)
-        self.shapes = [value.shape[1:] for value in self.activations(blank)]  # of each value
+        self.readers: list[list[int]] = [[] for _ in range(len(self.layers) + 1)]  # of each value
+        for index, layer in enumerate(self.layers):
+            for value in layer["inputs"]:
+                self.readers[value].append(index)
         arrays = [v for layer in self.layers for v in layer.values() if isinstance(v, np.ndarray)]
         self.weights = sum(array.size for array in arrays)
-        self.multiply_adds = sum(
-            layer["kernel"].size * int(np.prod(shape[:-1]))
+        if not all(np.isfinite(array.sum()) for array in arrays):
+            raise ValueError("a weight that is not a finite number")
+
+    @cached_property
+    def shapes(self) -> list[tuple[int, ...]]:
+        """Each value's shape, for one picture."""
+        blank = prepare(np.zeros((1, self.size, self.size, 3), np.uint8), self.steps)
+        return [value.shape[1:] for value in self.activations(blank)]
+
+    @cached_property
+    def multiply_adds(self) -> int:  # type: ignore[override]
+        return sum(
+            layer["kernel"].size * math.prod(shape[:-1])
             for layer, shape in zip(self.layers, self.shapes[1:], strict=True)
             if "kernel" in layer
         )
 
     def activations(self, x: Array) -> list[Array]:
-        """Every value, for a prepared batch."""
-        values = [x]
+        """The forward pass: every value, for a prepared batch."""
+        values = [x.astype(np.float32, copy=False)]
         for layer in self.layers:
-            output = LAYERS[layer["type"]](layer, *(values[i] for i in layer["inputs"]))
-            values.append(ACTIVATIONS[layer["activation"]](output))
+            values.append(apply(layer, *(values[i] for i in layer["inputs"])))
         return values
 
     def logits(self, x: Array) -> Array:
-        return self.activations(x)[-1]
+        """The last value alone, which takes less time and memory than all of them."""
+        step = max(1, PIXELS_AT_ONCE // self.size**2)
+        x = x.astype(np.float32, copy=False)
+        return np.concatenate([self._last(x[at : at + step]) for at in range(0, len(x), step)])
+
+    def _last(self, x: Array) -> Array:
+        values, owed = {0: x}, set()
+        for index, layer in enumerate(self.layers):
+            if index in owed:
+                layer = {**layer, "activation": "relu"}
+            y = LAYERS[layer["type"]](layer, *(values[i] for i in layer["inputs"]))
+            for value in layer["inputs"]:
+                if self.readers[value][-1] == index:
+                    values.pop(value, None)
+            if layer["activation"] == "relu" and self._only_pooled(index + 1):
+                owed.update(self.readers[index + 1])  # the same after pooling, on fewer numbers
+            else:
+                y = ACTIVATIONS[layer["activation"]](layer, y)
+            values[index + 1] = y
+        return values[len(self.layers)]
+
+    def _only_pooled(self, value: int) -> bool:
+        readers = (self.layers[index] for index in self.readers[value])
+        return {(one["type"], one["activation"]) for one in readers} == {("max_pool", "linear")}
 
     def scores(self, pictures: Pictures) -> Array:
         return self.logits(prepare(pictures, self.steps))
