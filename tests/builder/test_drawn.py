@@ -1,10 +1,13 @@
+from importlib.resources import files
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from signlab.datasets import drawn
 from signlab_assets import class_names, sign_svg
+from signlab_engine.load import load_model
 from signlab_engine.preprocess import resize
 
 CLASS_IDS = range(len(class_names()))
@@ -13,6 +16,11 @@ CLASS_IDS = range(len(class_names()))
 @pytest.fixture(scope="module")
 def validation():
     return drawn.generate("validation", 32, 0)
+
+
+@pytest.fixture(scope="module")
+def lenet():
+    return load_model((files("signlab_assets") / "models" / "lenet.signlab").read_bytes())
 
 
 def test_drawings_are_small_and_safe_to_inline():
@@ -55,3 +63,19 @@ def test_a_scene_is_the_same_at_every_size(validation):
     small = resize(validation[0], 16).astype(int)
     large = resize(drawn.generate("validation", 48, 0)[0], 16)
     assert np.abs(small - large).mean(axis=(1, 2, 3)).max() < 8
+
+
+def test_lenet_names_the_clean_drawings(lenet):
+    """It has seen photos only, so this shows that the drawings are like the real signs."""
+    pictures = []
+    for class_id in CLASS_IDS:
+        sign = Image.fromarray(drawn.render_sign(class_id, 100))
+        picture = Image.new("RGB", (120, 120), "gray")
+        picture.paste(sign, (10, 10), sign)
+        pictures.append(np.asarray(picture))
+    assert (lenet.predict(pictures).class_ids == CLASS_IDS).sum() >= 40
+
+
+def test_pictures_are_mostly_but_not_all_easy(lenet, validation):
+    images, labels = validation
+    assert 0.88 < (lenet.predict(images).class_ids == labels).mean() < 0.99
