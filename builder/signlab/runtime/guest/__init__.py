@@ -1,0 +1,1 @@
+"""Programs that the builder hands to Pyodide, and never runs itself."""

@@ -1,0 +1,92 @@
+// One Python interpreter in a worker, as the page sees it.
+
+/** @typedef {import("./download.js").Asset} Asset */
+/** @typedef {import("./download.js").Downloads} Downloads */
+/** @typedef {Record<"wasm" | "scripts" | "standard" | "numpy" | "engine" | "rest", Asset>} RuntimeConfig */
+
+/**
+ * What `Python.start` downloads.
+ * @param {RuntimeConfig} runtime
+ */
+export const startAssets = ({ rest, ...others }) => Object.values(others);
+
+export class Python {
+  /** @type {{resolve: (reply: any) => void, reject: (error: Error) => void}[]} */
+  #waiting = [];
+  /** @type {Error | undefined} */
+  #end;
+  #worker;
+
+  /** @param {(error: Error) => void} onCrash called if the interpreter dies */
+  constructor(onCrash) {
+    /** @param {string} message */
+    const crash = (message) => {
+      const error = new Error(message);
+      onCrash(error);
+      this.stop(error);
+    };
+    this.#worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
+    this.#worker.onerror = (event) => crash(event.message || "worker.js could not be loaded");
+    // The worker answers every message once, in order.
+    this.#worker.onmessage = ({ data }) => {
+      if (data?.crash !== undefined) crash(data.crash);
+      else if (typeof data === "string") this.#waiting.shift()?.reject(new Error(data));
+      else this.#waiting.shift()?.resolve(data);
+    };
+  }
+
+  /**
+   * The interpreter's own files get the connection first, and it starts while the others arrive.
+   * @template T
+   * @param {RuntimeConfig} runtime
+   * @param {Downloads} downloads
+   * @param {() => Promise<T>} further the caller's own download, whose result is returned
+   */
+  async start(runtime, downloads, further) {
+    const [wasm, , standard] = await Promise.all([
+      downloads.compiled(runtime.wasm),
+      downloads.unzipped(runtime.scripts).then((bytes) => this.#send("scripts", bytes)),
+      downloads.unzipped(runtime.standard),
+    ]);
+    const started = this.#send("start", wasm, standard);
+    const layers = [downloads.unzipped(runtime.numpy), downloads.unzipped(runtime.engine)];
+    const installed = layers.map((layer) => this.install(layer));
+    const [result] = await Promise.all([further(), started, ...installed]);
+    return result;
+  }
+
+  /** @param {Promise<Uint8Array>} layer modules and files to add to the library */
+  async install(layer) {
+    await this.#send("install", await layer);
+  }
+
+  /**
+   * Arrays among the arguments are handed over, and are empty afterwards.
+   * @param {string} name the engine's "module.function"
+   * @param {...(string | Uint8Array)} args
+   * @returns {Promise<Uint8Array>}
+   */
+  call(name, ...args) {
+    return this.#send("call", name, ...args);
+  }
+
+  /** @param {Error} reason given to every call that has no answer yet */
+  stop(reason) {
+    this.#end ??= reason;
+    this.#worker.onmessage = null;
+    this.#worker.onerror = null;
+    this.#worker.terminate();
+    for (const { reject } of this.#waiting.splice(0)) reject(reason);
+  }
+
+  /**
+   * @param {...unknown} message
+   * @returns {Promise<any>}
+   */
+  #send(...message) {
+    if (this.#end) return Promise.reject(this.#end);
+    const buffers = message.flatMap((part) => (part instanceof Uint8Array ? [part.buffer] : []));
+    this.#worker.postMessage(message, buffers);
+    return new Promise((resolve, reject) => this.#waiting.push({ resolve, reject }));
+  }
+}

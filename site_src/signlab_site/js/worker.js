@@ -1,0 +1,67 @@
+// The only code that touches Pyodide. It downloads nothing: python.js sends it every byte.
+
+import { unpack } from "./lib/packing.js";
+
+/** @type {any} */ let loader;
+/** @type {any} */ let files;
+/** @type {any} */ let install;
+/** @type {any} */ let call;
+
+/** @param {{data: Uint8Array<ArrayBuffer>}} source */
+async function importSource({ data }) {
+  const url = URL.createObjectURL(new Blob([data], { type: "text/javascript" }));
+  return import(url).finally(() => URL.revokeObjectURL(url));
+}
+
+/** @param {unknown} error */
+function crash(error) {
+  self.postMessage({ crash: error instanceof Error ? error.message : String(error) });
+}
+
+/** @type {Record<string, (...args: any[]) => unknown>} */
+const steps = {
+  async scripts(bytes) {
+    const scripts = unpack(bytes);
+    const [{ loadPyodide }, module] = await Promise.all(
+      [scripts.loader, scripts.module].map(importSource),
+    );
+    loader = { loadPyodide, createPyodideModule: module.default, lockFileContents: scripts.lock };
+  },
+
+  async start(/** @type {WebAssembly.Module} */ wasm, standard) {
+    // Pyodide's loader can only fetch these two, and it hangs if the WebAssembly fails.
+    self.fetch = async (url) => new Response(String(url).endsWith(".zip") ? standard : null);
+    WebAssembly.instantiateStreaming = (_, imports) => {
+      const instance = WebAssembly.instantiate(wasm, imports);
+      instance.catch(crash);
+      return instance.then((instance) => ({ instance, module: wasm }));
+    };
+    const { loadPyodide, ...options } = loader;
+    const pyodide = await loadPyodide({ ...options, indexURL: "./" });
+    self.fetch = () => Promise.reject(new TypeError("Python has no network here"));
+    files = pyodide.FS;
+    ({ install, call } = pyodide.pyimport("sitecustomize"));
+  },
+
+  install(bytes) {
+    const layer = unpack(bytes);
+    for (const [path, { data }] of Object.entries(layer.files)) {
+      files.mkdirTree(path.slice(0, path.lastIndexOf("/")));
+      files.writeFile(path, data, { canOwn: true });
+    }
+    install(layer.bundle.data);
+  },
+
+  // Only bytes and text cross over, so there is no proxy to destroy.
+  call: (...args) => call(...args),
+};
+
+let previous = Promise.resolve();
+self.onmessage = ({ data: [step, ...args] }) => {
+  previous = previous
+    .then(async () => {
+      const reply = await steps[step](...args);
+      self.postMessage(reply, reply instanceof Uint8Array ? [reply.buffer] : []);
+    })
+    .catch(crash);
+};
