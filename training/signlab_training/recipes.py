@@ -1,0 +1,41 @@
+"""Train any built-in model by name. A framework is loaded only when its recipe is asked for."""
+
+from pathlib import Path
+
+import numpy as np
+
+from signlab_engine.errors import SignlabError
+from signlab_training.job import Trained, TrainingData
+
+NETWORKS = ("lenet", "lenet-plain", "robust")
+CLASSICAL = ("hog-svm", "hog-svm-paper")
+RECIPES = NETWORKS + CLASSICAL
+
+
+def train(recipe: str, data: TrainingData, *, workdir: Path, seed: int = 0) -> Trained:
+    """Networks keep checkpoints in `workdir`, and resume from one that fits the job."""
+    if recipe not in RECIPES:
+        raise SignlabError(f"There is no recipe '{recipe}': choose from {', '.join(RECIPES)}.")
+    if not 0 <= seed < 2**32:
+        raise SignlabError(f"The seed {seed} is out of range: choose from 0 to {2**32 - 1}.")
+    if len(np.unique(data.labels)) < 2:
+        raise SignlabError("Training needs pictures of at least two classes: add another class.")
+    if not len(data.validation_labels):
+        raise SignlabError("No picture is left over for validation: add more to each class.")
+
+    if recipe in CLASSICAL:
+        from signlab_training import classical
+
+        return classical.train(recipe, data, seed)
+
+    from signlab_training import lenet, robust
+    from signlab_training.design import run
+    from signlab_training.finish import finish
+    from signlab_training.framework import keras
+
+    keras.utils.set_random_seed(seed)
+    if recipe == "robust":
+        design = robust.design(data)
+    else:
+        design = lenet.design(data, augment=recipe == "lenet")
+    return finish(design, run(design, data, workdir=workdir, seed=seed), data, seed)
