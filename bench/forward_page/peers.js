@@ -1,0 +1,96 @@
+// The same network in three other runtimes, each on one thread. They handle a chain of
+// convolutions, max pools and dense layers; forward.py checks their scores.
+
+import * as ort from "../peers/onnxruntime-web/dist/ort.wasm.min.mjs";
+
+ort.env.wasm.numThreads = 1;
+tf.enableProdMode();
+tf.env().set("WASM_HAS_MULTITHREAD_SUPPORT", false);
+tf.wasm.setWasmPaths("../peers/@tensorflow/tfjs-backend-wasm/dist/");
+
+export async function onnxRuntime({ shape, onnx }) {
+  const session = await ort.InferenceSession.create(onnx, { graphOptimizationLevel: "all" });
+  return async (picture) => {
+    const outputs = await session.run({ v0: new ort.Tensor("float32", picture, [1, ...shape]) });
+    return outputs[session.outputNames[0]].data;
+  };
+}
+
+export async function tensorFlow({ layers, shape }) {
+  await tf.setBackend("wasm");
+  if (!tf.env().getBool("WASM_HAS_SIMD_SUPPORT")) throw new Error("TensorFlow.js found no SIMD");
+  const steps = layers.map(({ type, kernel, bias: offsets, activation, size, stride, padding }) => {
+    const [filter, bias] = [kernel, offsets].map((a) => a && tf.tensor(a.data, a.shape));
+    const pad = padding?.flat().some(Boolean) ? "same" : "valid";
+    return {
+      conv: (x) => tf.fused.conv2d({ x, filter, bias, strides: stride, pad, activation }),
+      dense: (a) => tf.fused.matMul({ a, b: filter, bias, activation }),
+      max_pool: (x) => tf.maxPool(x, size, stride, pad),
+      flatten: (x) => tf.reshape(x, [1, -1]),
+      dropout: (x) => x,
+    }[type];
+  });
+  return (picture) =>
+    tf.tidy(() => steps.reduce((x, step) => step(x), tf.tensor(picture, [1, ...shape])).dataSync());
+}
+
+/** Adds `count` inputs from `from` on, times their rows of weights, to the outputs at `to`. */
+function accumulate(x, from, count, weights, row, y, to, outputs) {
+  for (let i = 0; i < count; i++) {
+    const value = x[from + i];
+    const at = (row + i) * outputs;
+    for (let o = 0; o < outputs; o++) y[to + o] += value * weights[at + o];
+  }
+}
+
+const PLAIN = {
+  conv({ kernel, bias }, x, [height, width, inputs]) {
+    const [h, w, , outputs] = kernel.shape;
+    const shape = [height - h + 1, width - w + 1, outputs];
+    const y = new Float32Array(shape[0] * shape[1] * outputs);
+    for (let row = 0, to = 0; row < shape[0]; row++) {
+      for (let column = 0; column < shape[1]; column++, to += outputs) {
+        y.set(bias.data, to);
+        for (let i = 0; i < h; i++) {
+          const from = ((row + i) * width + column) * inputs;
+          accumulate(x, from, w * inputs, kernel.data, i * w * inputs, y, to, outputs);
+        }
+      }
+    }
+    return [y, shape];
+  },
+  max_pool({ size: [h, w], stride: [down, across] }, x, [height, width, channels]) {
+    const shape = [Math.floor((height - h) / down) + 1, Math.floor((width - w) / across) + 1];
+    const y = new Float32Array(shape[0] * shape[1] * channels).fill(-Infinity);
+    for (let row = 0, to = 0; row < shape[0]; row++) {
+      for (let column = 0; column < shape[1]; column++, to += channels) {
+        for (let i = 0; i < h; i++) {
+          for (let j = 0; j < w; j++) {
+            const from = ((row * down + i) * width + column * across + j) * channels;
+            for (let c = 0; c < channels; c++) y[to + c] = Math.max(y[to + c], x[from + c]);
+          }
+        }
+      }
+    }
+    return [y, [...shape, channels]];
+  },
+  dense({ kernel, bias }, x) {
+    const y = bias.data.slice();
+    accumulate(x, 0, x.length, kernel.data, 0, y, 0, y.length);
+    return [y, [y.length]];
+  },
+  flatten: (_, x) => [x, [x.length]],
+  dropout: (_, x, shape) => [x, shape],
+};
+
+/** Loops over typed arrays, without padding or strides, which `lenet` does not need. */
+export function plainJavaScript({ layers, shape }) {
+  return (picture) => {
+    let [x, now] = [picture, shape];
+    for (const layer of layers) {
+      [x, now] = PLAIN[layer.type](layer, x, now);
+      if (layer.activation === "relu") for (let i = 0; i < x.length; i++) x[i] = Math.max(x[i], 0);
+    }
+    return x;
+  };
+}

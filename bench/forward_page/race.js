@@ -1,0 +1,63 @@
+// Each runner takes a model's files and gives a trial: a function that runs every picture
+// singly, from prepared input to scores, and returns those and the milliseconds for one.
+
+import { Downloads } from "../js/download.js";
+import { pack, unpack } from "../js/lib/packing.js";
+import { Python } from "../js/python.js";
+import { onnxRuntime, plainJavaScript, tensorFlow } from "./peers.js";
+
+const read = async (url) => new Uint8Array(await (await fetch(url)).arrayBuffer());
+
+let python;
+
+/** The shipped runtime and worker, with timing.py added. */
+async function startPython() {
+  const { runtime, layer } = unpack(await read("../work/runtime.bin"));
+  for (const asset of Object.values(runtime)) asset.url = `../work/${asset.url}`;
+  const started = new Python(console.error);
+  await started.start(runtime, new Downloads([], () => {}), async () => {});
+  await started.install(pack(layer));
+  return started;
+}
+
+async function ours(name, { inputs }) {
+  python ??= await startPython();
+  await python.call("timing.load", name, await read(`../work/${name}.signlab`), pack(inputs));
+  return async () => {
+    const { ms, scores } = unpack(await python.call("timing.trial", name));
+    return { ms, scores: [...scores.data] };
+  };
+}
+
+const timed =
+  (load) =>
+  async (name, { layers, inputs }) => {
+    const [count, ...shape] = inputs.shape;
+    const size = inputs.data.length / count;
+    const pictures = Array.from({ length: count }, (_, i) =>
+      inputs.data.slice(i * size, (i + 1) * size),
+    );
+    const forward = await load({ layers, shape, onnx: `../work/${name}.onnx` });
+    return async () => {
+      const rows = [];
+      const start = performance.now();
+      for (const picture of pictures) rows.push(await forward(picture));
+      return { ms: (performance.now() - start) / count, scores: rows.flatMap((row) => [...row]) };
+    };
+  };
+
+const runners = {
+  signlab: ours,
+  "plain JavaScript": timed(plainJavaScript),
+  "TensorFlow.js WASM": timed(tensorFlow),
+  "ONNX Runtime Web": timed(onnxRuntime),
+};
+const trials = new Map();
+
+window.trial = async (runner, name) => {
+  const key = `${runner} ${name}`;
+  if (!trials.has(key)) {
+    trials.set(key, await runners[runner](name, unpack(await read(`../work/${name}.bin`))));
+  }
+  return trials.get(key)();
+};

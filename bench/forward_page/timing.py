@@ -1,0 +1,22 @@
+"""Runs in the shipped runtime's worker, as a module of the engine."""
+
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from signlab_engine.load import load_model
+from signlab_engine.packing import pack, unpack
+
+_loaded: dict[str, Any] = {}
+
+
+def load(name: str, content: bytes, inputs: bytes) -> None:
+    _loaded[name] = load_model(content), unpack(inputs)
+
+
+def trial(name: str) -> bytes:
+    network, inputs = _loaded[name]
+    start = perf_counter()
+    rows = [network.logits(x[None]) for x in inputs]
+    return pack({"ms": 1000 * (perf_counter() - start) / len(rows), "scores": np.concatenate(rows)})
