@@ -1,0 +1,111 @@
+"""signlab from Python. The command line is a thin layer over these four functions."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from signlab.models import StoredModel, class_mismatch, find_model
+from signlab_engine.model import Model
+
+if TYPE_CHECKING:
+    from signlab.building import Built
+
+Place = str | os.PathLike[str]
+FILES_AT_A_TIME = 2048
+
+
+def load_model(model: Place, project: Place = ".") -> Model:
+    """A model by name or file. Its `predict` takes uint8 RGB arrays of any size."""
+    return find_model(Path(project), str(model)).model
+
+
+def predict(
+    paths: Place | Iterable[Place], model: Place | None = None, project: Place = "."
+) -> Iterator[dict[str, Any]]:
+    """One answer for each picture in the given files and folders."""
+    from signlab.evaluation import predict_all
+    from signlab.images import find_images, read_images
+
+    stored, labels = _choose(model, Path(project))
+    places = [paths] if isinstance(paths, str | os.PathLike) else paths
+    files = find_images([Path(place) for place in places])
+    for start in range(0, len(files), FILES_AT_A_TIME):
+        batch = files[start : start + FILES_AT_A_TIME]
+        class_ids, scores, shares = predict_all(stored.model, read_images(batch, stored.model.size))
+        for row, file in enumerate(batch):
+            name = stored.model.classes[class_ids[row]]
+            yield {
+                "file": str(file),
+                "model": stored.name,
+                "class_id": int(class_ids[row]),
+                "class": labels.get(name, name),
+                "confidence": None if shares is None else float(shares[row].max()),
+                "score": float(scores[row].max()),
+            }
+
+
+def evaluate(
+    model: Place | None = None,
+    data: Place | None = None,
+    project: Place = ".",
+    *,
+    download: bool = False,
+) -> dict[str, Any]:
+    """A model's results on the held-out pictures of a data set."""
+    import numpy as np
+
+    from signlab.evaluation import predict_split, summarize
+    from signlab.held_out import evaluation_pictures
+    from signlab.project import open_project
+
+    stored, _ = _choose(model, Path(project))
+    opened = open_project(Path(project), _data(data))
+    dataset = opened.dataset(stored.model.size, download=download)
+    class_ids = np.array(_class_ids(stored, dataset.classes))
+    test = evaluation_pictures(dataset, stored)
+    summary = summarize(stored.model, predict_split(stored, test), class_ids[test.labels])
+    return {"model": stored.name, "data": dataset.title, "drawn": dataset.kind == "drawn"} | summary
+
+
+def build(
+    project: Place = ".",
+    data: Place | None = None,
+    out: Place | None = None,
+    *,
+    download: bool = False,
+    train: Iterable[str] = (),
+) -> "Built":
+    """Build the site into `out`, by default the project's `dist/`."""
+    from signlab.building import build_site
+    from signlab.project import open_project
+
+    folder = Path(project) / "dist" if out is None else Path(out)
+    return build_site(open_project(Path(project), _data(data)), folder, download, list(train))
+
+
+def _data(data: Place | None) -> Path | None:
+    place = data or os.environ.get("SIGNLAB_DATA")
+    return Path(place) if place else None
+
+
+def _choose(model: Place | None, root: Path) -> tuple[StoredModel, dict[str, str]]:
+    """The named model, or the project's first, with the project's names for its classes."""
+    if model is not None and not (root / "signlab.toml").exists():
+        return find_model(root, str(model)), {}  # starts faster without the settings' reader
+    from signlab.config import read_config
+    from signlab.project import BUILT_IN, CONFIG
+
+    config = read_config(root / CONFIG if (root / CONFIG).exists() else BUILT_IN / CONFIG)
+    return find_model(root, str(model or config.models[0])), config.class_names
+
+
+def _class_ids(stored: StoredModel, classes: tuple[str, ...]) -> list[int]:
+    """The model's id for each of the data's classes: by name, or by number if all are numbered."""
+    known = {name: index for index, name in enumerate(stored.model.classes)}
+    if all(name in known for name in classes):
+        return [known[name] for name in classes]
+    numbers = [int(name) if name.isdecimal() else -1 for name in classes]
+    if numbers == list(range(len(known))):
+        return numbers
+    raise class_mismatch(stored, classes)

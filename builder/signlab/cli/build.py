@@ -1,0 +1,16 @@
+from pathlib import Path
+
+import click
+
+from signlab import api
+from signlab.cli import options
+
+
+@click.command()
+@options.data
+@options.download
+@options.out
+@click.option("--train", multiple=True, metavar="MODEL", help="Train this model first, anew.")
+def build(data: Path | None, download: bool, out: Path | None, train: tuple[str, ...]) -> None:
+    """Build the site."""
+    click.echo(api.build(".", data, out, download=download, train=train).report())

@@ -1,0 +1,72 @@
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import click
+import watchfiles
+
+from signlab import api
+from signlab.cli import options
+from signlab.project import BUILT_IN, CONFIG, open_project
+from signlab.server import Preview
+from signlab_engine.errors import SignlabError
+
+
+@click.command()
+@options.data
+@options.download
+@options.out
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+def serve(data: Path | None, download: bool, out: Path | None, port: int) -> None:
+    """Build the site, serve it on this machine, and rebuild it on every change."""
+    folder = out or Path("dist")
+    try:
+        server = Preview(folder, port)
+    except OSError as error:
+        raise SignlabError(f"port {port}: {error.strerror}; choose another with --port") from None
+
+    def rebuild(fatal: bool = False) -> None:
+        try:
+            click.echo(api.build(".", data, folder, download=download).report())
+            server.built()
+        except (SignlabError, OSError) as error:
+            if fatal:
+                raise
+            click.echo(f"Error: {error}", err=True)
+            server.built(str(error))
+
+    with server:
+        sources = _sources(data)
+        changes = _watch(sources, folder)
+        next(changes)  # from here on no edit is missed, even during the first build
+        rebuild(fatal=not Path(CONFIG).exists())  # without a project, no edit could mend it
+        server.start()
+        click.echo(f"Serving on {server.url} (Ctrl-C stops)")
+        while True:
+            if not next(changes):
+                continue
+            if (now := _sources(data)) != sources:
+                sources, changes = now, _watch(now, folder)
+            rebuild()
+
+
+def _sources(data: Path | None) -> list[Path]:
+    """What a build reads. A change elsewhere in the project's folder does not count."""
+    paths = [Path(name) for name in (CONFIG, "pages", "overrides", "models", "challenges")]
+    with suppress(SignlabError):  # the build reports it
+        project = open_project(Path(), data)
+        paths += [Path(declared.file) for declared in project.config.keras.values()]
+        paths += [project.data] if project.data else []
+    return [path.resolve() for path in [*paths, BUILT_IN]]
+
+
+def _watch(sources: list[Path], out: Path) -> Iterator[object]:
+    def counts(change: watchfiles.Change, name: str) -> bool:
+        path = Path(name)
+        wanted = any(path.is_relative_to(source) for source in sources)
+        ours = path.is_relative_to(out.resolve()) or ".signlab" in path.parts
+        return wanted and not ours and watchfiles.DefaultFilter()(change, name)
+
+    # Only a project's own folder is watched whole: any other could be a home folder.
+    roots = [Path.cwd()] * Path(CONFIG).exists() + [path for path in sources if path.exists()]
+    return watchfiles.watch(*roots, watch_filter=counts, rust_timeout=200, yield_on_timeout=True)

@@ -1,0 +1,1 @@
+"""Charts and example pictures for the pages."""

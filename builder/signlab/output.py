@@ -1,0 +1,96 @@
+"""Writing a site into a folder that may hold other people's files.
+
+A record in the folder lists what builds have written there, with checksums. Only those files are
+ever replaced or removed. New files are staged first, then moved in: assets before the pages that
+name them, and old assets leave last, so the folder holds a working site at every moment.
+"""
+
+import json
+import shutil
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+from signlab.cache import cache_dir, digest
+from signlab_engine.errors import SignlabError
+
+RECORD = ".signlab-files.json"
+STAGING = ".signlab-staging"
+Record = dict[str, list[str]]  # path -> checksums of the versions that we wrote
+
+
+def publish(files: Mapping[str, bytes], out: Path) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    with FileLock(cache_dir() / "locks" / digest(bytes(out.resolve()))):
+        try:
+            _publish(files, out)
+        finally:
+            shutil.rmtree(out / STAGING, ignore_errors=True)
+
+
+def _publish(files: Mapping[str, bytes], out: Path) -> None:
+    before = _read_record(out)
+    wanted = {name: digest(content) for name, content in files.items()}
+    present = {name: _checksum(out, name) for name in wanted.keys() | before.keys()}
+    ours = {name for name, checksum in present.items() if checksum in before.get(name, ())}
+    # An empty file, such as .nojekyll, only has to exist.
+    changed = [
+        name
+        for name in files
+        if present[name] != wanted[name] and (files[name] or not present[name])
+    ]
+    for name in changed:
+        if present[name] and name not in ours:
+            raise SignlabError(
+                f"{out / name} is in the way, and no build wrote it as it is; "
+                "move it, or choose another --out"
+            )
+
+    (out / STAGING).mkdir(exist_ok=True)
+    for name in changed:
+        (out / STAGING / _slot(name)).write_bytes(files[name])
+    during = {name: [present[name]] for name in ours}
+    for name in changed:
+        during.setdefault(name, []).append(wanted[name])
+    _write_record(out, during)
+
+    for name in sorted(changed, key=lambda name: ("/" not in name, name.endswith(".html"))):
+        (out / name).parent.mkdir(parents=True, exist_ok=True)
+        (out / STAGING / _slot(name)).replace(out / name)
+    for name in ours - wanted.keys():
+        (out / name).unlink()
+        with suppress(OSError):  # a folder goes only when it is empty
+            for folder in Path(name).parents[:-1]:
+                (out / folder).rmdir()
+    kept = wanted.keys() & during.keys()
+    _write_record(out, {name: [wanted[name]] for name in kept})
+
+
+def _slot(name: str) -> str:
+    return digest(name.encode())
+
+
+def _checksum(out: Path, name: str) -> str:
+    """Of the file at this path: empty if there is none, and "other" for a folder or link."""
+    path = out / name
+    if path.is_dir() or any((out / part).is_symlink() for part in (name, *Path(name).parents[:-1])):
+        return "other"
+    return digest(path.read_bytes()) if path.exists() else ""
+
+
+def _read_record(out: Path) -> Record:
+    """A missing or damaged record claims nothing."""
+    with suppress(FileNotFoundError, ValueError, AttributeError, TypeError):
+        return {
+            name: [checksum for checksum in checksums if len(checksum) == 16]
+            for name, checksums in json.loads((out / RECORD).read_bytes()).items()
+            if not Path(name).is_absolute() and ".." not in Path(name).parts
+        }
+    return {}
+
+
+def _write_record(out: Path, record: Record) -> None:
+    (out / STAGING / RECORD).write_text(json.dumps(record, sort_keys=True, indent=0))
+    (out / STAGING / RECORD).replace(out / RECORD)

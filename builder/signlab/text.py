@@ -1,0 +1,25 @@
+"""Reading the text files that people edit."""
+
+from pathlib import Path
+
+from signlab_engine.errors import SignlabError
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise SignlabError(f"{path}: the file is not UTF-8 text; save it as UTF-8") from None
+
+
+def visible_files(folder: Path) -> dict[str, Path]:
+    """The files below a folder by relative path, without what systems and editors leave there."""
+    found = {path.relative_to(folder): path for path in sorted(folder.rglob("*"))}
+    return {
+        name.as_posix(): path
+        for name, path in found.items()
+        if path.is_file()
+        and not any(part.startswith((".", "__")) for part in name.parts)
+        and name.name.lower() not in ("thumbs.db", "desktop.ini")
+        and not name.name.endswith("~")
+    }
