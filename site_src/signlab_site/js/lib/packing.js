@@ -53,7 +53,7 @@ export function unpack(bytes) {
   const start = 4 + new DataView(buffer, bytes.byteOffset).getUint32(0, true);
   return JSON.parse(decoder.decode(bytes.subarray(4, start)), (_, value) => {
     if (!value?.$array) return value;
-    /** @type {[keyof TYPES, number[], number]} */
+    /** @type {[keyof typeof TYPES, number[], number]} */
     const [name, shape, offset] = value.$array;
     const length = shape.reduce((product, side) => product * side, 1);
     return { shape, data: new TYPES[name](buffer, bytes.byteOffset + start + offset, length) };

@@ -1,0 +1,48 @@
+import { modelInfo } from "./site.js";
+
+/** @type {Intl.NumberFormat[]} by number of digits; they are slow to make */
+const formats = [];
+
+/**
+ * @param {number} value
+ * @param {number} [digits]
+ */
+export function number(value, digits = 0) {
+  formats[digits] ??= new Intl.NumberFormat(document.documentElement.lang, {
+    minimumFractionDigits: digits,
+    maximumFractionDigits: digits,
+  });
+  return formats[digits].format(value).replace("-", "−");
+}
+
+/**
+ * @param {number} share
+ * @param {number} [digits]
+ */
+export function percent(share, digits = 1) {
+  return `${number(100 * share, digits)}%`;
+}
+
+/**
+ * One of an answer's values: a confidence, which is never quite certain, or a bare score.
+ * @param {string} model
+ * @param {number} value
+ */
+export function strength(model, value) {
+  if (!modelInfo(model).calibrated) return number(value, 2);
+  if (value > 0.999) return `>${percent(0.999)}`;
+  return value < 0.001 ? `<${percent(0.001)}` : percent(value);
+}
+
+/**
+ * @param {string} model
+ * @param {import("../types.js").Answer | undefined} answer
+ * @param {number | null} truth
+ * @returns {"waiting" | "unknown" | "outside" | "right" | "wrong"}
+ */
+export function verdict(model, answer, truth) {
+  if (!answer) return "waiting";
+  if (truth === null) return "unknown";
+  if (!modelInfo(model).outputs.includes(truth)) return "outside";
+  return answer.top[0] === truth ? "right" : "wrong";
+}

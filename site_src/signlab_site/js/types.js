@@ -1,0 +1,64 @@
+// The shapes of the data that the scripts share. There is no code in this file.
+
+/** @typedef {import("./lib/packing.js").NdArray} NdArray */
+
+/**
+ * @typedef {object} ClassInfo
+ * @property {number} id
+ * @property {string} name as the data has it; links use this
+ * @property {string} label as the page shows it
+ * @property {string | null} icon
+ * @property {string | null} pack where its pictures are, if it has any
+ */
+
+/**
+ * @typedef {object} ModelInfo
+ * @property {string} name
+ * @property {string} url
+ * @property {number} bytes
+ * @property {string} kind
+ * @property {number[]} outputs the class ids that it can answer
+ * @property {boolean} calibrated whether its values are confidences, or only scores
+ * @property {string} matrix where its confusion counts are
+ */
+
+/** @typedef {{top: number[], values: number[]}} Answer the likeliest class ids, best first */
+/** @typedef {Record<string, Answer | undefined>} Answers by model */
+/** @typedef {Record<string, any>} Damage the fields of signlab_engine.distort.Damage */
+
+/**
+ * @typedef {object} Sample an undamaged picture
+ * @property {string | null} id null for the reader's own picture
+ * @property {number | null} sign its true class, if known
+ * @property {NdArray} pixels
+ * @property {Answers} answers worked out by the build
+ */
+
+/**
+ * @typedef {object} SiteData
+ * @property {ClassInfo[]} classes
+ * @property {ModelInfo[]} models
+ * @property {Record<string, {low: number, high: number, step: number}>} controls
+ * @property {Damage} undamaged
+ * @property {number} side the width of a picture in the units of the controls
+ * @property {{sign: number, id: string, shape: number[], pixels: string, answers: Answers}} first
+ * @property {Record<string, string>} strings
+ * @property {any} runtime
+ */
+
+/**
+ * @typedef {object} State
+ * @property {Sample} sample
+ * @property {Damage} damage
+ * @property {string} model the one that the detailed views follow
+ * @property {Record<string, string>} params other views' controls, as the link holds them
+ * @property {NdArray} picture the sample with its damage, once the engine has applied it
+ * @property {Answers} answers for that picture; missing where a model has yet to load
+ * @property {boolean} settled whether every loaded model has answered the latest input
+ * @property {{state: string, progress: number, models: string[], error?: string}} engine
+ * @property {string} notice something to tell the reader, such as a fault in their link
+ */
+
+/** @typedef {ReturnType<typeof import("./app.js").createApp>} App */
+
+export {};

@@ -1,0 +1,50 @@
+// Step 3 of the demo: the chosen model's verdict and its five likeliest classes.
+
+import { find, findAll, setAttributes, setText, showSign } from "../lib/dom.js";
+import { strength, verdict } from "../lib/format.js";
+import { modelInfo, site, t } from "../lib/site.js";
+
+const QUIET = 700; // ms without a new verdict before a screen reader hears it
+
+/**
+ * @param {HTMLElement} element
+ * @param {import("../types.js").App} app
+ */
+export function mount(element, app) {
+  const rows = findAll(element, ".ranking li");
+  const announcer = find(element, "[aria-live]");
+  let spoken = "";
+  let timer = 0;
+
+  app.watch(["answers", "model", "sample"], () => {
+    const { model, sample } = app.state;
+    const answer = app.state.answers[model];
+    const kind = verdict(model, answer, sample.sign);
+    const { calibrated } = modelInfo(model);
+    const names = {
+      model,
+      answer: answer ? site.classes[answer.top[0]].label : "",
+      truth: sample.sign === null ? "" : site.classes[sample.sign].label,
+    };
+    const [headline, detail] = [t(`verdict.${kind}`, names), t(`verdict.${kind}_detail`, names)];
+    setAttributes(element, { "data-verdict": kind });
+    setText(find(element, ".verdict strong"), headline);
+    setText(find(element, ".verdict span"), detail);
+    setText(find(element, ".scale"), t(calibrated ? "demo.confidence" : "demo.score", { model }));
+
+    rows.forEach((row, place) => {
+      const id = answer?.top[place];
+      const value = answer?.values[place] ?? 0;
+      showSign(row, id);
+      setText(find(row, ".value"), id === undefined ? "" : strength(model, value));
+      setAttributes(row, { "data-true": id === sample.sign ? "" : null });
+      row.style.setProperty("--share", String(calibrated ? value : 0));
+    });
+
+    const news = `${headline} ${detail}`;
+    if (news === spoken) return;
+    clearTimeout(timer);
+    if (spoken) timer = setTimeout(() => setText(announcer, news), QUIET);
+    spoken = news;
+  });
+}

@@ -1,0 +1,19 @@
+// The upright line on each robustness chart, which follows its slider.
+
+import { findAll } from "../lib/dom.js";
+
+/**
+ * @param {HTMLElement} element
+ * @param {import("../types.js").App} app
+ */
+export function mount(element, app) {
+  app.watchVisible(element, ["damage"], () => {
+    for (const marker of findAll(element, "[data-control]")) {
+      const [low, high] = [Number(marker.dataset.low), Number(marker.dataset.high)];
+      const setting = app.state.damage[marker.dataset.control ?? ""];
+      const value = low < 0 ? setting : Math.abs(setting);
+      marker.classList.toggle("beyond", value < low || value > high);
+      marker.style.setProperty("--at", `${Math.min(Math.max((value - low) / (high - low), 0), 1)}`);
+    }
+  });
+}

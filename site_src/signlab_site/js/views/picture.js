@@ -1,0 +1,72 @@
+// The damaged picture, and the sticker that moves by mouse, touch or arrow keys.
+
+import { paint } from "../lib/canvas.js";
+import { find, setAttributes } from "../lib/dom.js";
+import { site, t } from "../lib/site.js";
+
+/** @type {Record<string, [number, number] | undefined>} */
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+/**
+ * @param {HTMLElement} element
+ * @param {import("../types.js").App} app
+ */
+export function mount(element, app) {
+  const canvas = find(element, "canvas", HTMLCanvasElement);
+  const handle = find(element, ".sticker-handle");
+  const usualSize = Number(element.dataset.stickerSize);
+
+  /** @param {number} x @param {number} y in the controls' units */
+  function stickAt(x, y) {
+    const [sticker_x, sticker_y] = [x, y].map((v) =>
+      Math.min(Math.max(Math.round(v), 0), site.side),
+    );
+    const { damage } = app.state;
+    if (damage.sticker && damage.sticker_x === sticker_x && damage.sticker_y === sticker_y) return;
+    app.setDamage({ sticker: damage.sticker || usualSize, sticker_x, sticker_y });
+  }
+
+  /** @param {PointerEvent} event */
+  function follow({ clientX, clientY }) {
+    const { left, top, width, height } = canvas.getBoundingClientRect();
+    stickAt(((clientX - left) / width) * site.side, ((clientY - top) / height) * site.side);
+  }
+  element.addEventListener("pointerdown", (event) => {
+    if (event.button) return;
+    element.setPointerCapture(event.pointerId);
+    follow(event);
+  });
+  element.addEventListener("pointermove", (event) => {
+    if (element.hasPointerCapture(event.pointerId)) follow(event);
+  });
+  element.addEventListener("click", () => element.focus({ preventScroll: true }));
+  element.addEventListener("keydown", (event) => {
+    const arrow = ARROWS[event.key];
+    const { sticker, sticker_x, sticker_y } = app.state.damage;
+    const stride = event.shiftKey ? 4 : 1;
+    if (arrow) stickAt(sticker_x + stride * arrow[0], sticker_y + stride * arrow[1]);
+    else if ([" ", "Enter"].includes(event.key))
+      app.setDamage({ sticker: sticker ? 0 : usualSize });
+    else return;
+    event.preventDefault();
+  });
+
+  app.watch(["picture"], () => paint(canvas, app.state.picture));
+  app.watch(["sample"], () => {
+    const { sign } = app.state.sample;
+    const label = sign === null ? t("demo.own_picture") : site.classes[sign].label;
+    setAttributes(canvas, { "aria-label": label });
+  });
+  app.watch(["damage"], () => {
+    const { sticker, sticker_x, sticker_y } = app.state.damage;
+    /** @param {number} length */
+    const share = (length) => `${(100 * length) / site.side}%`;
+    handle.hidden = !sticker;
+    Object.assign(handle.style, {
+      left: share(Math.ceil(sticker_x - sticker / 2 - 0.5)),
+      top: share(Math.ceil(sticker_y - sticker / 2 - 0.5)),
+      width: share(sticker),
+      height: share(sticker),
+    });
+  });
+}
