@@ -2,10 +2,10 @@
 
 import gzip
 import json
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import deflate
 import numpy as np
 
 import signlab_engine
@@ -16,6 +16,8 @@ from .library import PACKAGES, Layer, build_library, module_name, unzip, zip_up
 from .notices import read_notices
 from .precompile import Module, precompile
 from .stock import place, stock_folder
+
+_ENGINE = Path(signlab_engine.__file__).parent
 
 
 class Runtime(NamedTuple):
@@ -30,19 +32,16 @@ def prepare_runtime() -> Runtime:
     archive = cached("runtime", builder, _build_runtime)
     parts = unzip(archive)
     notices = [(title, text) for title, text in json.loads(parts.pop("notices"))]
-    folder = f"runtime-{parts.pop('version').decode()}"
+    folder = f"assets/runtime-{parts.pop('version').decode()}"
     urls = {name: f"{folder}/{name}.bin" for name in parts}
 
     key = [builder, _fingerprint(_ENGINE)]
     parts["engine"] = cached("runtime", key, lambda: _build_engine(parts["standard"]))
-    urls["engine"] = f"engine-{digest(parts['engine'], 10)}.bin"
+    urls["engine"] = f"assets/engine-{digest(parts['engine'], 10)}.bin"
 
     files = place(cache_dir() / "runtime" / "site", {urls[name]: parts[name] for name in parts})
     config = {name: {"url": urls[name], "bytes": len(parts[name])} for name in parts}
     return Runtime(files, config, notices)
-
-
-_ENGINE = Path(signlab_engine.__file__).parent
 
 
 def _fingerprint(package: Path) -> list[tuple[str, str]]:
@@ -75,11 +74,10 @@ def _build_runtime() -> bytes:
 
 
 def _build_engine(standard: bytes) -> bytes:
-    modules: Mapping[str, Module] = {
-        module_name(inside): Module(inside, path.read_text("utf-8"))
-        for path in sorted(_ENGINE.rglob("*.py"))
-        if (inside := f"{PACKAGES}/{path.relative_to(_ENGINE.parent).as_posix()}")
-    }
+    modules = {}
+    for path in sorted(_ENGINE.rglob("*.py")):
+        inside = f"{PACKAGES}/{path.relative_to(_ENGINE.parent).as_posix()}"
+        modules[module_name(inside)] = Module(inside, path.read_text("utf-8"))
     compiled = precompile({"engine": modules}, gzip.decompress(standard))
     return _pack_layer(Layer(compiled["engine"], {}))
 
@@ -95,4 +93,4 @@ def _leaf(content: bytes) -> Any:
 
 def _squeeze(content: bytes) -> bytes:
     """Compressed by us, since a host may not do it. The checksum also exposes a bad download."""
-    return gzip.compress(content, 6, mtime=0)
+    return bytes(deflate.gzip_compress(content, 10))  # 4% smaller than zlib's best
