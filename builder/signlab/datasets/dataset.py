@@ -68,6 +68,6 @@ class Dataset(ABC):
 
 
 def fingerprint(images: Pictures, labels: Array) -> str:
-    content = hashlib.sha256(np.ascontiguousarray(images).data)
+    content = hashlib.sha256(images.reshape(-1).data)
     content.update(labels.astype("<i8").tobytes())
     return content.hexdigest()[:16]

@@ -12,6 +12,7 @@ from signlab_engine.preprocess import resize
 # handwritten digits, which all look alike, are held to a stricter standard than photos.
 SHARE_OF_USUAL = 1 / 7
 ALWAYS_NEAR, NEVER_NEAR = 0.005, 0.1
+LONGEST_CHAIN = 30  # pictures; mere resemblance joins no more, or it would chain up a whole class
 UNIT = 1024  # thumbnails are whole numbers, so that their products are exact on every machine
 BLOCK = 512  # pictures compared all with all
 NEIGHBOURS = 8  # links kept for each picture of a block
@@ -60,9 +61,12 @@ def find_groups(thumbs: Array, hashes: Array, labels: Array, tracks: Array) -> A
         left = len({groups.find(index) for index in members.tolist()})
         limit = max(2, len(members) // 3)
         # Closest first, and never so far that the class could not fill three splits.
-        for one, other in members[_near_pairs(thumbs[members].astype(np.float32))].tolist():
+        pairs, gaps = _near_pairs(thumbs[members].astype(np.float32))
+        for (one, other), gap in zip(members[pairs].tolist(), gaps.tolist(), strict=True):
             if left <= 3:
                 break
+            if gap > ALWAYS_NEAR:
+                limit = min(limit, LONGEST_CHAIN)
             left -= groups.join(one, other, limit)
     return np.array([groups.find(index) for index in range(len(labels))], np.int64)
 
@@ -73,8 +77,8 @@ def by_value(values: Array) -> list[Array]:
     return np.split(order, np.flatnonzero(np.diff(values[order])) + 1) if len(order) else []
 
 
-def _near_pairs(thumbs: Array) -> Array:
-    """(pairs, 2) indices of near-copies, the closest first."""
+def _near_pairs(thumbs: Array) -> tuple[Array, Array]:
+    """(pairs, 2) indices of near-copies and (pairs,) their distances, the closest first."""
     sample = _distances(thumbs[:BLOCK])
     near = np.clip(np.median(np.minimum(sample, 1)) * SHARE_OF_USUAL, ALWAYS_NEAR, NEVER_NEAR)
     pairs, gaps = [], []
@@ -87,7 +91,8 @@ def _near_pairs(thumbs: Array) -> Array:
             close = distances[rows, columns] < near
             pairs.append(block[np.stack([rows[close], columns[close]], axis=1)])
             gaps.append(distances[rows, columns][close])
-    return np.concatenate(pairs)[np.argsort(np.concatenate(gaps), kind="stable")]
+    order = np.argsort(np.concatenate(gaps), kind="stable")
+    return np.concatenate(pairs)[order], np.concatenate(gaps)[order]
 
 
 def _distances(thumbs: Array) -> Array:

@@ -55,7 +55,10 @@ def _parts(paths: Paths) -> Iterator[tuple[int, Paths]]:
     """Each split's folder, or else everything."""
     splits = _split_folders(paths)
     for top in splits:
-        yield split_named(top), _unwrap(_below(paths, top))
+        part = _below(paths, top)
+        while len(inner := _picture_folders(part)) == 1 and _has_subfolders(part, *inner):
+            part = _below(part, *inner)  # train/train/CLASS/ or train/images/CLASS/
+        yield split_named(top), part
     if not splits:
         yield UNSPLIT, paths
 

@@ -95,7 +95,7 @@ def _official(tree: Tree) -> tuple[list[Photo], list[Photo]] | None:
     """Training pictures have a table in each class's folder; test labels may be anywhere."""
     tables = sorted(filter(_CLASS_TABLE.fullmatch, tree.files))
     truth = sorted(name for name in tree.files if name.rpartition("/")[2] == TEST_LABELS)
-    inside = f"{tree.path.resolve().name}/"
+    inside = f"{tree.title}/"
     test_files = [
         name
         for name in sorted(filter(_TEST_PICTURE.fullmatch, tree.files))

@@ -14,9 +14,11 @@ from signlab_engine.errors import SignlabError
 
 SUFFIXES = (".csv", ".tsv")
 MAX_BYTES = 200 * 10**6
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+ENCODINGS = ["utf-8", "cp1252", "latin-1"]  # in this order, for a file with no byte-order mark
 DELIMITERS = ",;\t|"
 LOOK_AHEAD = 50  # rows in which to find the header
+
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
 
 # Headers in lower case, without spaces or punctuation. The earliest in a list wins.
 _PICTURE = ("image", "img", "picture", "photo")
@@ -75,30 +77,35 @@ def read_labels(content: bytes, where: str, *, need_header: bool = False) -> lis
     ]
     if not labelled:
         raise SignlabError(f"{where} has a header but no rows. List one picture a row.")
+    if all(re.fullmatch(r"[0-9]+\.0", row.label) for row in labelled):  # ids saved as floats
+        return [row._replace(label=row.label.removesuffix(".0")) for row in labelled]
     return labelled
 
 
 def read_rows(content: bytes, where: str) -> list[Row]:
     """The rows that are not blank, with trimmed cells."""
-    from charset_normalizer import from_bytes
-
-    if len(content) > MAX_BYTES:
-        raise SignlabError(f"{where} is over the limit of {MAX_BYTES // 10**6} MB. Use a subset.")
-    decoded = from_bytes(content, cp_isolation=ENCODINGS, threshold=1).best()
-    if decoded is None:
-        raise SignlabError(f"{where} is not text in a known encoding. Save it as CSV UTF-8.")
-    text = unicodedata.normalize("NFC", str(decoded))
+    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", decode(content, where)[0]))
     try:
         return list(_rows(text, max(DELIMITERS, key=lambda delimiter: _fit(text, delimiter))))
     except csv.Error as error:
         raise SignlabError(f"{where} is not valid CSV ({error}). Check its quotes.") from error
 
 
+def decode(content: bytes, where: str) -> tuple[str, str]:
+    """The text, and the name of its encoding."""
+    from bs4.dammit import UnicodeDammit
+
+    if len(content) > MAX_BYTES:
+        raise SignlabError(f"{where} is over the limit of {MAX_BYTES // 10**6} MB. Use a subset.")
+    decoded = UnicodeDammit(content, user_encodings=ENCODINGS)
+    return decoded.unicode_markup or "", decoded.original_encoding or ""
+
+
 def _rows(text: str, delimiter: str) -> Iterator[Row]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     line = 1
     for cells in reader:
-        cells = [cell.strip().strip("\ufeff\u200b\x1a") for cell in cells]
+        cells = [cell.strip() for cell in cells]
         if any(cells):
             yield Row(line, cells)
         line = reader.line_num + 1
@@ -139,7 +146,9 @@ def _two_plain_columns(rows: list[Row]) -> Columns | None:
         filled = [column for column, cell in enumerate(row.cells) if cell]
         pictures = [column for column in filled if is_picture(row.cells[column])]
         if pictures:
-            if len(filled) != 2 or len(pictures) != 1:
+            above = rows[index - 1].cells if index else []
+            only_splits = any(cell.lower() in SPLIT_HEADERS for cell in above)
+            if len(filled) != 2 or len(pictures) != 1 or only_splits:
                 return None
             return Columns(index, pictures[0], sum(filled) - pictures[0])
     return None

@@ -10,7 +10,7 @@ from signlab.datasets.tree import Tree, clean_name, list_folder
 from signlab.images import is_picture
 from signlab_engine.errors import SignlabError
 
-VERSION = 1  # part of every cache key: raise it when reading or splitting changes its results
+VERSION = 2  # part of every cache key: raise it when reading or splitting changes its results
 TABLE_SUFFIXES = (*label_table.SUFFIXES, ".txt")
 
 

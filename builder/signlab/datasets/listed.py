@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from pathlib import PureWindowsPath
 
 from signlab.datasets import label_table
 from signlab.datasets.catalog import UNSPLIT, Catalog, Entry, custom_catalog, some, split_named
@@ -24,9 +25,12 @@ def table_names(tree: Tree) -> list[str]:
 def find_tables(tree: Tree) -> Tables:
     """The tables whose header or name says that they hold labels. Others are not ours."""
     by_folder: dict[str, Tables] = defaultdict(dict)
+    stems = {_stem(name) for name in tree.files if is_picture(name)}
     for name in table_names(tree):
         if "submission" not in name.rpartition("/")[2].lower():  # a competition's dummy answers
-            if rows := _read(tree, name, need_header=True):
+            rows = _read(tree, name, need_header=True)
+            # A table of class ids and names has the right headers, but lists no pictures.
+            if any(is_picture(row.file) or _stem(row.file) in stems for row in rows):
                 by_folder[posixpath.dirname(name)][name] = rows
             elif _SURELY_LABELS.fullmatch(name) and _mentions_pictures(tree, name):
                 by_folder[posixpath.dirname(name)][name] = _read(tree, name)
@@ -64,6 +68,11 @@ def read_listed(tree: Tree, tables: Tables) -> Catalog:
                 )
     unlisted = sorted(set(finder.pictures) - set(entries))
     notes = [f"Pictures that no table lists are left out: {some(unlisted)}."] if unlisted else []
+    notes += [
+        f"{table} was read as Western European text. If names look wrong, save it as CSV UTF-8."
+        for table in tables
+        if label_table.decode(tree.read(table), table)[1] in label_table.ENCODINGS[1:]
+    ]
     return custom_catalog(list(entries.values()), notes)
 
 
@@ -71,9 +80,7 @@ class PictureFinder:
     """Matches a table's paths to the tree's pictures, so that no path can lead outside it."""
 
     def __init__(self, tree: Tree) -> None:
-        path = tree.path.resolve()
-        is_table = path.is_file() and path.suffix.lower() != ".zip"
-        self.root = (path.parent.name if is_table else path.name.removesuffix(".zip")).casefold()
+        self.root = tree.title.casefold()
         self.pictures = dict.fromkeys(filter(is_picture, tree.files))
         self.by_ending: dict[str, list[str]] = defaultdict(list)
         for name in self.pictures:
@@ -132,7 +139,11 @@ def _mentions_pictures(tree: Tree, name: str) -> bool:
 
 
 def _own_split(table: str) -> int:
-    return split_named(posixpath.splitext(posixpath.basename(table))[0])
+    return split_named(_stem(table))
+
+
+def _stem(path: str) -> str:
+    return PureWindowsPath(path).stem.casefold()
 
 
 def _table_split(table: str) -> int:

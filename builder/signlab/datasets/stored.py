@@ -15,7 +15,7 @@ from signlab.datasets.dataset import SPLITS, Dataset, Originals, Split, fingerpr
 from signlab.datasets.duplicates import by_value, find_groups, thumbnails
 from signlab.datasets.layouts import VERSION
 from signlab.datasets.splitting import assign_splits, split_notes
-from signlab.datasets.tree import Tree, clean_name
+from signlab.datasets.tree import Tree
 from signlab.images import decode_image
 from signlab_engine.arrays import Array, Pictures
 from signlab_engine.errors import SignlabError
@@ -39,8 +39,7 @@ class StoredDataset(Dataset):
             self.title, self.credit = gtsrb.TITLE, gtsrb.CREDIT
             self._assigned, self._groups = catalog.splits, catalog.groups
             return
-        path = tree.path.absolute() if tree.path.name.strip(".") else tree.path.resolve()
-        self.title, self.credit = clean_name(path.stem if path.is_file() else path.name), ""
+        self.title, self.credit = tree.title, ""
         assigned, groups, notes = json.loads(cached("splits", self._key, lambda: self._plan(seed)))
         self._assigned, self._groups = np.array(assigned), np.array(groups, np.int64)
         self.notes = (*catalog.notes, *notes)
@@ -70,8 +69,9 @@ class StoredDataset(Dataset):
         return self._catalog.labels[self._assigned == SPLITS.index(split)]
 
     def _rows(self, split: str) -> Array:
+        """A split that the data failed to bring is an error. Ours are empty if it is tiny."""
         rows = np.flatnonzero(self._assigned == SPLITS.index(split))
-        if not len(rows):
+        if not len(rows) and (self.presplit or self.kind == "gtsrb"):
             raise self.missing(split)
         return rows
 

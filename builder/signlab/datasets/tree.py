@@ -48,6 +48,14 @@ class Tree:
         stamps = (f"{name}\0{self._stamps.get(name, self._everything)}" for name in names)
         return digest("\0".join(stamps).encode(), 32)
 
+    @property
+    def title(self) -> str:
+        """The name of the folder, or of the zip."""
+        path = Path(os.path.abspath(self.path))
+        if path.is_dir():
+            return clean_name(path.name)
+        return clean_name(path.stem if path.suffix.lower() == ".zip" else path.parent.name)
+
     @cached_property
     def files(self) -> dict[str, str | Member]:
         files: dict[str, str | Member] = dict(self._on_disk)
