@@ -167,7 +167,7 @@ def test_a_bad_row_is_named(tmp_path, write, clean, picture, row, message):
         ("data", {"停/bad.JPG": "text"}, "bad.JPG"),
         ("data.zip", {"停/bad.png": ""}, "bad.png in .*data.zip"),
         ("data.zip", {"../up.png": ""}, "outside itself"),
-        ("data", {"a.csv": "file,label\nx,y", "b.csv": "file,label\nx,y"}, "several tables"),
+        ("data", dict.fromkeys(["a.csv", "b.csv"], "file,label\n1.png,y"), "several tables"),
     ],
 )
 def test_bad_data_is_named(write, clean, target, extra, message):
