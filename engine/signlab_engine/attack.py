@@ -75,12 +75,12 @@ def run(scene: Scene, strength: int, target: int | None, iterated: bool) -> Sear
     }
 
 
-def weakest(scene: Scene, target: int | None, iterated: bool) -> Search[int | None]:
-    """The lowest strength at which the attack succeeds."""
+def weakest(scene: Scene, target: int | None, iterated: bool) -> Search[Tree]:
+    """The lowest strength at which the attack succeeds, if any does."""
     network, picture = network_of(scene.model), scene.picture
     for strength in range(1, STRONGEST + 1):
         search = perturb(network, picture, strength, target, STEPS if iterated else 1)
         attacked = yield from part(search, strength - 1, STRONGEST)
         if fooled(network, picture, attacked, target):
-            return strength
-    return None
+            return {"strength": strength}
+    return {"strength": None}

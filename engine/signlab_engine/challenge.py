@@ -11,7 +11,7 @@ from .distort import Damage, distort
 from .gradients import network_of
 from .model import Model
 from .scene import Scene, describe
-from .search import Search, lead, moved, settings_of, smallest
+from .search import Search, lead, settings_of, smallest
 
 
 def model_rules(goal: Tree, models: dict[str, Model], picture: Pictures) -> list[Tree]:
@@ -39,18 +39,23 @@ def _attacked(
     return perturb(network_of(models[goal["fool"][0]]), picture, strength, goal["target"])
 
 
-def check(scene: Scene, goal: Tree, strength: int = 0) -> Search[Tree]:
-    """Judge the reader's attempt. Only the challenge's own control has any effect."""
-    control, settings = goal["control"], {"attack": strength}
-    if control == "attack":
-        picture = yield from _attacked(goal, scene.models, scene.original, strength)
-    else:
-        settings = settings_of(scene.damage, control)
-        picture = distort(scene.original[None], moved(Damage(), settings))[0]
+def _verdict(scene: Scene, goal: Tree, picture: Pictures, amount: float) -> Tree:
     rules = [rule | {"met": rule["gap"] < 0} for rule in model_rules(goal, scene.models, picture)]
     if goal["limit"] is not None:
-        rules.append({"rule": "limit", "met": abs(settings[control]) <= goal["limit"]})
+        rules.append({"rule": "limit", "met": abs(amount) <= goal["limit"]})
     return {"picture": picture, "rules": rules, "solved": all(rule["met"] for rule in rules)}
+
+
+def check(scene: Scene, goal: Tree) -> Tree:
+    """Judge the reader's attempt. Only the challenge's own control has any effect."""
+    settings = settings_of(scene.damage, goal["control"])
+    picture = distort(scene.original[None], Damage(**settings))[0]
+    return _verdict(scene, goal, picture, settings[goal["control"]])
+
+
+def check_attack(scene: Scene, goal: Tree, strength: int) -> Search[Tree]:
+    picture = yield from _attacked(goal, scene.models, scene.original, strength)
+    return _verdict(scene, goal, picture, strength)
 
 
 def solve(goal: Tree, models: dict[str, Model], original: Pictures) -> Search[Tree]:
@@ -61,10 +66,13 @@ def solve(goal: Tree, models: dict[str, Model], original: Pictures) -> Search[Tr
         return max(rule["gap"] for rule in model_rules(goal, models, picture))
 
     if control == "attack":
-        for strength in range(1, int(min(goal["limit"] or STRONGEST, STRONGEST)) + 1):
+        strongest = int(min(goal["limit"] or STRONGEST, STRONGEST))
+        if gap((yield from _attacked(goal, models, original, strongest))) >= 0:
+            return None
+        for strength in range(1, strongest):
             if gap((yield from _attacked(goal, models, original, strength))) < 0:
                 return {"attack": strength}
-        return None
+        return {"attack": strongest}
     damage = yield from smallest(lambda d: gap(distort(original[None], d)[0]), Damage(), control)
     if damage is None or abs(getattr(damage, control)) > (goal["limit"] or float("inf")):
         return None

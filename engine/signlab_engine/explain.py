@@ -8,21 +8,8 @@ from . import paint
 from .arrays import Array, Pictures, Tree
 from .distort import blur, to_pictures
 from .gradients import Trace, network_of
-from .network import Network
 from .scene import Scene
 from .unit import arithmetic, as_maps, patch
-
-PASSING = ("dropout", "flatten", "activation")  # layers that only hand their numbers on
-
-
-def shown_layers(network: Network) -> list[int]:
-    return [
-        index
-        for index, layer in enumerate(network.layers)
-        if layer["type"] not in PASSING
-        or layer["activation"] != "linear"
-        or index == len(network.layers) - 1
-    ]
 
 
 def _columns(count: int) -> int:
@@ -42,30 +29,15 @@ def _sheet(tiles: Pictures) -> Tree:
     return {"picture": paint.sheet(tiles, columns), "columns": columns, "count": len(tiles)}
 
 
-def filters(network: Network) -> Tree:
+def filters(scene: Scene) -> Tree:
     """The first convolution's kernels: in colour if they read colour, else by sign."""
-    first = next((layer for layer in network.layers if "kernel" in layer), None)
+    first = next((layer for layer in network_of(scene.model).layers if "kernel" in layer), None)
     if first is None or first["type"] != "conv":
-        return None
+        return {"count": 0}
     kernels = paint.shares(first["kernel"].transpose(3, 0, 1, 2), (1, 2, 3))
     colour = kernels.shape[-1] == 3
     tiles = to_pictures(127.5 + 127.5 * kernels) if colour else paint.signed(kernels[..., 0])
     return _sheet(tiles) | {"colour": colour}
-
-
-def outline(scene: Scene) -> Tree:
-    """The layers worth a look, or None if the model is not a network."""
-    if not isinstance(network := scene.model, Network):
-        return None
-    layers = [
-        {
-            "index": index,
-            "type": network.layers[index]["type"],
-            "shape": list(network.shapes[index + 1]),
-        }
-        for index in shown_layers(network)
-    ]
-    return {"layers": layers, "filters": filters(network), "outputs": network.outputs.tolist()}
 
 
 def feature_maps(trace: Trace, layer: int) -> Tree:

@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from .arrays import Array, Pictures, Tree
+from .convolution import pad
 from .errors import SignlabError
-from .layers import LAYERS
+from .layers import LAYERS, pool, sigmoid
 from .model import Model, softmax
 from .network import Network
 from .preprocess import STEPS, _tent_filter
@@ -41,10 +42,6 @@ def conv(layer: Tree, slope: Array, x: Array, y: Array) -> Array:
     return LAYERS["conv"](layer["turned"], slope)
 
 
-def _padded(layer: Tree, x: Array, fill: float = 0) -> Array:
-    return np.pad(x, [(0, 0), *layer["padding"], (0, 0)], constant_values=fill)
-
-
 def _unpadded(layer: Tree, padded: Array, x: Array) -> Array:
     (top, _), (left, _) = layer["padding"]
     return padded[:, top : top + x.shape[1], left : left + x.shape[2]]
@@ -61,8 +58,8 @@ def _window_places(layer: Tree, y: Array) -> Iterator[Tree]:
 
 def max_pool(layer: Tree, slope: Array, x: Array, y: Array) -> Array:
     """Only the largest value of a window counted; among equals, the first."""
-    largest = y if layer["activation"] == "linear" else LAYERS["max_pool"](layer, x)
-    padded = _padded(layer, x, -np.inf)
+    padded = pad(x, layer["padding"], -np.inf)
+    largest = y if layer["activation"] == "linear" else pool(layer, padded, np.maximum)
     result = np.zeros_like(padded)
     for place in _window_places(layer, y):
         taken = slope * (padded[place] == largest)
@@ -72,7 +69,7 @@ def max_pool(layer: Tree, slope: Array, x: Array, y: Array) -> Array:
 
 
 def avg_pool(layer: Tree, slope: Array, x: Array, y: Array) -> Array:
-    inside = _padded(layer, np.ones_like(x))
+    inside = pad(np.ones_like(x), layer["padding"])
     share = slope / sum(inside[place] for place in _window_places(layer, y))
     result = np.zeros_like(inside)
     for place in _window_places(layer, y):
@@ -121,7 +118,7 @@ def derivative(layer: Tree, y: Array, inputs: list[Array]) -> Array:
         case "sigmoid":
             return y * (1 - y)
         case "silu":
-            gate = 0.5 + 0.5 * np.tanh(LAYERS[layer["type"]](layer, *inputs) / 2)
+            gate = sigmoid(LAYERS[layer["type"]](layer, *inputs))
             return gate + y * (1 - gate)
     raise ValueError(f"no derivative for {layer['activation']}")
 

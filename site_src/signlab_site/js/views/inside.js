@@ -1,0 +1,87 @@
+// A layer's feature maps; and for one unit, the patch that it sees and its arithmetic.
+
+import { sumLines, termTables } from "../lib/arithmetic.js";
+import { paint } from "../lib/canvas.js";
+import { cover, createCursor } from "../lib/cursor.js";
+import { find, findAll, setAttributes, setText } from "../lib/dom.js";
+import { number } from "../lib/format.js";
+import { param, wholeNumber, withParams } from "../lib/params.js";
+import { modelInfo, site, t } from "../lib/site.js";
+import { askOrTell, whenDue } from "../lib/task.js";
+
+/**
+ * @param {HTMLElement} element
+ * @param {import("../types.js").App} app
+ */
+export function mount(element, app) {
+  const linkedLayer = param(app, "layer", wholeNumber(0, 9999));
+  const linkedUnit = param(app, "unit", (text) =>
+    /^\d{1,6}(-\d{1,6}){2}$/.test(text) ? text.split("-").map(Number) : undefined,
+  );
+  const [sheet, map] = [find(element, "[data-maps]"), find(element, "[data-map]")];
+  const radios = findAll(element, "input[type=radio]", HTMLInputElement);
+  let unit = [0, 0, 0]; // row, column, channel
+  let columns = 1;
+
+  /** The chosen model's button for the linked layer, or else for its first. */
+  function layerButton() {
+    const own = radios.filter((radio) => radio.dataset.of === app.state.model);
+    return own.find((radio) => Number(radio.value) === linkedLayer()) ?? own[0];
+  }
+
+  /** @param {number[]} chosen */
+  function choose(chosen) {
+    unit = chosen;
+    app.setParam("unit", chosen.join("-"));
+  }
+  const showMaps = createCursor(sheet, (x, y) => choose([unit[0], unit[1], y * columns + x]));
+  const showMap = createCursor(map, (x, y) => choose([y, x, unit[2]]));
+
+  async function refresh() {
+    const [button, asked] = [layerButton(), app.state.params.unit];
+    const args = { layer: Number(button.value), unit: linkedUnit() ?? null };
+    const seen = await askOrTell(app, "explain.inside", args);
+    if (!seen || button !== layerButton() || asked !== app.state.params.unit) return;
+    ({ unit } = seen);
+    ({ columns } = seen.maps);
+    const [row, column, channel] = unit;
+    const [height, width] = seen.map.shape;
+    paint(find(sheet, "canvas", HTMLCanvasElement), seen.maps.picture);
+    paint(find(map, "canvas", HTMLCanvasElement), seen.map);
+    paint(find(element, "[data-seen]", HTMLCanvasElement), seen.seen);
+    const rows = Math.ceil(seen.maps.count / columns);
+    showMaps({ columns, rows, column: channel % columns, row: Math.floor(channel / columns) });
+    showMap({ columns: width, rows: height, column, row });
+
+    const [top, left, bottom, right] = seen.patch;
+    const [side] = seen.seen.shape;
+    cover(find(element, ".patch"), [left, top, right - left, bottom - top], [side, side]);
+    const isScore = button.dataset.last !== undefined;
+    const words = {
+      x: column,
+      y: row,
+      map: channel + 1,
+      count: number(seen.maps.count),
+      value: number(seen.arithmetic.value, 3),
+      class: isScore ? site.classes[modelInfo(app.state.model).outputs[channel]].label : "",
+    };
+    const key = isScore ? "score" : height * width > 1 ? "unit" : "lone_unit";
+    setText(find(element, "[data-unit]"), t(`inside.${key}`, words));
+    const patch = { width: right - left, height: bottom - top };
+    setText(find(element, "[data-patch]"), t("inside.patch", patch));
+    find(element, ".terms").replaceChildren(...termTables(seen.arithmetic));
+    find(element, ".sum").replaceChildren(...sumLines(seen.arithmetic));
+    setAttributes(element, { "data-shown": `${button.value}:${unit.join("-")}` });
+  }
+
+  for (const radio of radios) {
+    radio.addEventListener("change", () => {
+      app.update({ params: withParams(app, { layer: radio.value, unit: null }) });
+    });
+  }
+  app.watch(["params", "model"], () => {
+    for (const radio of radios) radio.checked = radio === layerButton();
+  });
+  const inputs = () => [app.state.damage, app.state.params.layer, app.state.params.unit];
+  whenDue(element, app, { inputs, network: true }, refresh);
+}

@@ -1,0 +1,129 @@
+// The reader's own photo: chosen, dropped, pasted or taken, then cropped. It stays on the device.
+
+import { createCamera } from "../lib/camera.js";
+import { createCropBox } from "../lib/crop-box.js";
+import { find, findAll, setAttributes, setText } from "../lib/dom.js";
+import { answerNodes } from "../lib/opinions.js";
+import { decode, drawArea, readArea } from "../lib/photo-file.js";
+import { site, t } from "../lib/site.js";
+import { failure } from "../lib/task.js";
+
+const SHOWN = 1400; // the longest side of the copy on the page
+const PAUSE = 120; // ms of rest before a crop is read
+
+/**
+ * @param {HTMLElement} element
+ * @param {import("../types.js").App} app
+ */
+export function mount(element, app) {
+  const input = find(element, "input[type=file]", HTMLInputElement);
+  const truth = find(element, "select", HTMLSelectElement);
+  const [stage, closeUp] = ["[data-stage]", "[data-close-up]"].map((selector) =>
+    find(element, `${selector} canvas`, HTMLCanvasElement),
+  );
+  /** @type {ImageBitmap | undefined} */
+  let photo;
+  /** @type {import("../types.js").NdArray | undefined} */
+  let cropped;
+  let [timer, opening, cropping] = [0, 0, 0];
+
+  /** @param {string} text */
+  const say = (text) => setText(find(element, "[role=status]"), text);
+  const share = () => cropped && app.showOwn(cropped, truth.value ? Number(truth.value) : null);
+
+  /** @param {HTMLCanvasElement} canvas @param {import("../lib/photo-file.js").Area} area */
+  function draw(canvas, area) {
+    const context = canvas.getContext("2d");
+    if (context && photo) drawArea(context, photo, area);
+  }
+
+  const startCrop = createCropBox(element, (area) => {
+    const mine = ++cropping;
+    draw(closeUp, area);
+    setAttributes(element, { "data-task": "busy" });
+    clearTimeout(timer);
+    timer = setTimeout(async () => {
+      try {
+        if (!photo) return;
+        const args = { pixels: readArea(photo, area) };
+        const options = { model: app.state.engine.models[0] };
+        const picture = await app.ask("photo", "photo.shrink", args, options);
+        if (!picture || mine !== cropping) return;
+        cropped = picture;
+        share();
+      } catch (error) {
+        say(failure(error));
+      }
+      setAttributes(element, { "data-task": "idle" });
+    }, PAUSE);
+  });
+
+  /** @param {ImageBitmap} next */
+  function show(next) {
+    photo?.close();
+    photo = next;
+    const { width, height } = next;
+    const scale = Math.min(1, SHOWN / Math.max(width, height));
+    [stage.width, stage.height] = [width, height].map((side) => Math.ceil(side * scale));
+    draw(stage, { left: 0, top: 0, width, height });
+    element.style.setProperty("--aspect", String(width / height));
+    find(element, "[data-cropper]").hidden = false;
+    truth.value = "";
+    app.setDamage(site.undamaged);
+    say(t("photo.opened", { width, height }));
+    startCrop(width, height);
+  }
+  const closeCamera = createCamera(element, show, say);
+
+  /** @param {File | undefined} file */
+  async function open(file) {
+    if (!file) return say(t("photo.no_file"));
+    const mine = ++opening;
+    closeCamera();
+    say(t("photo.opening"));
+    try {
+      const next = await decode(file);
+      if (mine === opening) show(next);
+      else next.close();
+    } catch (error) {
+      if (mine === opening) say(error instanceof Error ? error.message : failure(error));
+    }
+  }
+
+  /** @param {Event} event @param {DataTransfer | null} data dropped or pasted anywhere on the page */
+  function receive(event, data) {
+    element.classList.remove("dropping");
+    const inside = event.type === "drop" && event.composedPath().includes(element);
+    const isText =
+      event.target instanceof HTMLTextAreaElement && data?.types.includes("text/plain");
+    if ((!data?.files.length && !inside) || isText) return;
+    event.preventDefault();
+    element.scrollIntoView({ block: "nearest" });
+    open(data?.files[0]);
+  }
+  document.addEventListener("paste", (event) => receive(event, event.clipboardData));
+  document.addEventListener("drop", (event) => receive(event, event.dataTransfer));
+  document.addEventListener("dragover", (event) => {
+    if (!event.dataTransfer?.types.includes("Files") && !event.composedPath().includes(element))
+      return;
+    event.preventDefault();
+    element.classList.add("dropping");
+  });
+  document.addEventListener("dragleave", () => element.classList.remove("dropping"));
+
+  find(element, "[data-choose]").addEventListener("click", () => input.click());
+  input.addEventListener("change", () => {
+    if (input.files?.length) open(input.files[0]);
+    input.value = ""; // so that the same file can be chosen again
+  });
+  truth.addEventListener("change", share);
+
+  app.watch(["answers", "sample"], () => {
+    const own = app.state.sample.pixels === cropped;
+    for (const item of findAll(element, "[data-opinion]")) {
+      const model = item.dataset.opinion ?? "";
+      const answer = own ? app.state.answers[model] : undefined;
+      find(item, ".becomes").replaceChildren(...answerNodes(model, answer));
+    }
+  });
+}

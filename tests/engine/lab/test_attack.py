@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+
+from signlab_engine import attack
+from signlab_engine.errors import SignlabError
+from signlab_engine.gradients import Trace
+from signlab_engine.search import finish
+
+
+def test_stop_reads_as_100_at_a_small_strength(scene_of):
+    scene = scene_of("Stop")
+    target = scene.model.classes.index("Speed limit 100 km/h")
+    strength = finish(attack.weakest(scene, target, True))["strength"]
+    assert strength <= 8
+    result = finish(attack.run(scene, strength, target, True))
+    change = result["picture"].astype(int) - scene.picture
+    assert result["fooled"] and result["picture"].dtype == np.uint8
+    assert np.abs(change).max() == result["largest"] <= strength
+    assert np.array_equal(result["change"], 128 + result["gain"] * change)
+    for name, model in scene.models.items():
+        assert (
+            result["after"][name]["top"][0] == model.predict(result["picture"][None]).class_ids[0]
+        )
+    assert result["after"]["lenet"]["top"][0] == target
+    assert not finish(attack.run(scene, strength - 1, target, True))["fooled"]
+
+
+def test_one_step_is_the_sign_of_the_gradient(scene_of):
+    scene = scene_of("Yield", "robust")
+    trace = Trace(scene.model, scene.picture)
+    expected = np.clip(scene.picture - 3 * np.sign(trace.gradient(trace.scores.argmax())), 0, 255)
+    assert np.array_equal(finish(attack.run(scene, 3, None, False))["picture"], expected)
+
+
+@pytest.mark.parametrize("model", ["lenet", "robust"])
+def test_many_steps_need_no_more_strength_than_one(scene_of, model):
+    scene = scene_of("Speed limit 30 km/h", model)
+    one, many = (finish(attack.weakest(scene, None, iterated)) for iterated in (False, True))
+    assert many["strength"] <= (one["strength"] or attack.STRONGEST)
+
+
+def test_what_cannot_be_attacked_is_refused(scene_of):
+    with pytest.raises(SignlabError, match="not a neural network"):
+        finish(attack.run(scene_of("Stop", "hog-svm"), 4, None, True))
+    with pytest.raises(SignlabError, match="target class"):
+        finish(attack.run(scene_of("Stop"), 4, 999, True))

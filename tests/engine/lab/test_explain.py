@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+
+from signlab_engine import explain, unit
+from signlab_engine.distort import Damage
+from signlab_engine.errors import SignlabError
+from signlab_engine.gradients import Trace
+from signlab_engine.packing import pack
+from signlab_engine.scene import Scene
+
+PICTURE = np.random.default_rng(2).integers(0, 256, (24, 24, 3), np.uint8)
+
+
+def some_units(trace, layer):
+    shape = unit.as_maps(trace.values[layer + 1][0]).shape
+    return [(0, 0, 0), tuple(side // 2 for side in shape), tuple(side - 1 for side in shape)]
+
+
+@pytest.mark.parametrize("head", ["flatten", "global_avg_pool", "global_max_pool"])
+def test_the_arithmetic_shown_gives_the_units_value(zoo, head):
+    trace = Trace(zoo("tanh", head), PICTURE)
+    for index in range(len(trace.network.layers)):
+        for at in some_units(trace, index):
+            work = unit.arithmetic(trace, index, *at)
+            products = np.multiply(work["inputs"], work["weights"] or 1)
+            np.testing.assert_allclose(products, work["products"], atol=1e-6)
+            total = products.sum() + work["rest"] + (work["bias"] or 0)
+            before = {"sum": total, "mean": total / work["count"], "max": products.max()}
+            assert before[work["operation"]] == pytest.approx(work["before"], abs=1e-5)
+            after = np.tanh(work["before"]) if work["activation"] == "tanh" else work["before"]
+            assert after == pytest.approx(work["value"], abs=1e-4)
+
+
+def test_the_patch_is_exactly_the_pixels_that_reach_the_unit(zoo):
+    network = zoo("linear")
+    x = np.zeros((49, 24, 24, 3), np.float32)
+    for line in range(24):  # a bright row and a bright column, in turn
+        x[line, line], x[24 + line, :, line] = np.random.default_rng(line).normal(size=(2, 24, 3))
+    values, trace = network.activations(x), Trace(network, PICTURE)
+    for index in (0, 2, 3, 5, 6, 7, 12):
+        for row, column, _ in some_units(trace, index):
+            seen = np.array([unit.as_maps(value)[row, column] for value in values[index + 1]])
+            reached = np.abs(seen[:48] - seen[48]).max(axis=1) > 1e-4
+            rows, columns = np.flatnonzero(reached[:24]), np.flatnonzero(reached[24:])
+            box = unit.patch(network, index, row, column)
+            if len(rows):
+                assert box == [rows[0], columns[0], rows[-1] + 1, columns[-1] + 1]
+            else:
+                assert box[0] == box[2] or box[1] == box[3]
+
+
+def test_every_layer_can_be_shown(zoo, scene_of):
+    for scene in (
+        Scene(PICTURE, Damage(), {"": zoo()}, ""),
+        scene_of("Stop"),
+        scene_of("Stop", "robust"),
+    ):
+        assert explain.filters(scene)["count"] == scene.model.shapes[1][-1]
+        for layer, shape in enumerate(scene.model.shapes[1:]):
+            shown = explain.inside(scene, layer, [999, -1, 0])
+            assert shown["maps"]["count"] == shape[-1]
+            assert shown["unit"] == [len(shown["map"]) - 1, 0, 0]
+            assert pack(shown)
+
+
+def test_saliency_peaks_where_a_change_counts(scene_of):
+    scene = scene_of("Stop")
+    row, column = explain.saliency(scene)["peak"]
+    assert 4 <= row < 28 and 4 <= column < 28
+
+
+def test_a_model_without_layers_says_so(scene_of):
+    with pytest.raises(SignlabError, match="not a neural network"):
+        explain.saliency(scene_of("Stop", "hog-svm"))
