@@ -9,17 +9,15 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from . import fourier
 from .arrays import Array, Tree
-from .products import HAS_BLAS, dot_rows
+from .products import dot_rows
 
 NO_PADDING = [[0, 0], [0, 0]]
 LARGEST_SPECTRUM = 12 * 2**20  # bytes for one layer; a picture that needs more is cut into tiles
 Method = Callable[[Array, Array], Array]  # pictures and bias to output
 
-# Measured nanoseconds: a multiply-add, a number copied into a patch, a number transformed,
-# one weight at one frequency, and the calls that a transform adds.
-MULTIPLY, COPY, TRANSFORM, MIX, CALLS = (
-    (0.03, 0.5, 2.5, 0.08, 0) if HAS_BLAS else (0.38, 0.5, 6, 0.5, 50_000)
-)
+# Nanoseconds in the browser for a multiply-add, a number copied into a patch, a number
+# transformed, one weight at one frequency, and the calls that a transform adds.
+MULTIPLY, COPY, TRANSFORM, MIX, CALLS = 0.38, 0.5, 6, 0.5, 50_000
 
 
 def conv(layer: Tree, x: Array) -> Array:
@@ -46,9 +44,9 @@ def pad(x: Array, padding: Tree, fill: float = 0) -> Array:
 
 def without_silent_channels(x: Array) -> Array:
     """Drop the last channels if they are all zero, as many are after a trained ReLU."""
-    if x[..., -1].any():
+    if x.shape[3] == 1 or np.count_nonzero(x[..., -1]):
         return x
-    heard = np.bitwise_or.reduce(x.view(np.int32), axis=(0, 1, 2)).nonzero()[0]
+    (heard,) = np.einsum("nhwc,nhwc->c", x, x).nonzero()
     return x[..., : heard[-1] + 1 if len(heard) else 1]
 
 

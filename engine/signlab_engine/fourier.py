@@ -20,21 +20,23 @@ from .products import dot_rows
 class Spectrum(NamedTuple):
     """A kernel, transformed for pictures of one size."""
 
-    weights: Array  # complex (frequencies, output pairs, 2 * input pairs)
+    weights: Array  # complex (frequencies, output pairs, in)
     width: int  # of a row in the long signal, with the zeros that part it from the next
     output: tuple[int, int, int]  # rows, columns, channels
 
 
-def fast_length(least: int) -> int:
-    """The first length from `least` on that has no prime factor above 7."""
-    while (2 * 3 * 5 * 7) ** least.bit_length() % least:
-        least += 1
-    return least
-
-
 def extent(side: int, span: int, before: int, after: int) -> int:
-    """A side with its padding. The signal wraps round, so both ends share the same zeros."""
-    return max(side + max(before, after), side + before + after - span + 1, span)
+    """A side with its padding, rounded up to a length that is quick to transform."""
+    # The signal wraps round, so both ends share the same zeros.
+    length = max(side + max(before, after), side + before + after - span + 1)
+    while (2 * 3 * 5 * 7) ** length.bit_length() % length:  # it has a larger prime factor
+        length += 1
+    return length
+
+
+def waves(length: int, shifts: Array) -> Array:
+    """(length, shifts): the transform of a lone 1 at each of these places."""
+    return np.exp(-2j * np.pi / length * np.arange(length)[:, None] * shifts).astype(np.complex64)
 
 
 def transform_kernel(kernel: Array, size: Tree, padding: Tree) -> Spectrum:
@@ -42,20 +44,24 @@ def transform_kernel(kernel: Array, size: Tree, padding: Tree) -> Spectrum:
     h, w, inputs, outputs = kernel.shape
     (top, bottom), (left, right) = padding
     height, width = extent(size[0], h, top, bottom), extent(size[1], w, left, right)
-    length = fast_length(height * width)
 
     even = np.zeros((h, w, inputs + inputs % 2, outputs + outputs % 2), np.float32)
-    even[..., :inputs, :outputs] = kernel * (length**0.5 / 2)  # the root undoes norm="ortho"
-    paired = even.view(np.complex64).swapaxes(2, 3)  # (h, w, output pairs, in)
-    first, second = paired[..., ::2], 1j * paired[..., 1::2]
-    taps = np.stack([first - second, first + second], axis=-1)  # a and b, side by side
+    even[..., :inputs, :outputs] = kernel / 2
+    paired = even.view(np.complex64).transpose(3, 2, 1, 0)  # (output pairs, in, w, h)
+    first, second = paired[:, ::2], 1j * paired[:, 1::2]
+    taps = np.stack([first - second, first + second], axis=2).reshape(paired.shape)  # a, b, a, ...
+    if inputs % 2:  # a channel without a partner is its own conjugate, so it needs only a + b
+        taps[:, -2] += taps[:, -1]
 
-    weights = np.zeros((length, *paired.shape[2:]), np.complex64)
-    places = (top - np.arange(h))[:, None] * width + (left - np.arange(w))
-    weights[places] = taps.reshape(paired.shape)
-    np.fft.fft(weights, axis=0, norm="ortho", out=weights)
-    rows, columns = size[0] + top + bottom - h + 1, size[1] + left + right - w + 1
-    return Spectrum(weights, width, (rows, columns, outputs))
+    # A kernel is mostly zeros, so adding up its waves beats an FFT. Those of its rows repeat
+    # after `height` frequencies, which leaves only `w` products for each weight.
+    down = waves(height, top - np.arange(h))
+    across = waves(height * width, left - np.arange(w)).reshape(width, height, w)
+    columns = dot_rows(down, taps[:, :inputs].reshape(-1, h)).reshape(height, -1, w)
+    weights = np.empty((width, height, len(taps) * inputs), np.complex64)
+    dot_rows(across.swapaxes(0, 1), columns, out=weights.swapaxes(0, 1))
+    output = size[0] + top + bottom - h + 1, size[1] + left + right - w + 1, outputs
+    return Spectrum(weights.reshape(height * width, -1, inputs), width, output)
 
 
 def convolve(spectrum: Spectrum, x: Array, bias: Array) -> Array:
@@ -67,14 +73,15 @@ def convolve(spectrum: Spectrum, x: Array, bias: Array) -> Array:
     signal = np.zeros((length, count, 2 * pairs), np.float32)
     grid = signal[: height * width].reshape(height, width, count, -1)
     grid[:, : x.shape[2], :, :inputs] = x.transpose(1, 2, 0, 3)
-    z = signal.view(np.complex64)
+    z: Array = signal.view(np.complex64)
     np.fft.fft(z, axis=0, norm="ortho", out=z)
 
     both = np.empty((length, count, pairs, 2), np.complex64)
     both[..., 0] = z
     np.conj(z[0], out=both[0, ..., 1])  # the transform of conj(z) is z's, mirrored and conjugated
     np.conj(z[:0:-1], out=both[1:, ..., 1])
-    mixed = dot_rows(both.reshape(length, count, -1), weights[..., : 2 * pairs])
+    used = min(2 * pairs, weights.shape[2])
+    mixed = dot_rows(both.reshape(length, count, -1)[..., :used], weights[..., :used])
 
     y = mixed.view(np.float32)[..., :outputs]
     y[0] += bias * length**0.5  # frequency 0 reaches every pixel alike

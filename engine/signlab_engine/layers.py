@@ -9,10 +9,12 @@ from .arrays import Array, Tree
 from .convolution import conv, pad
 from .products import add_rows
 
+ZERO = np.zeros((), np.int32)
+
 
 def relu(x: Array) -> Array:
     """max(x, 0). Read as integers, floats keep their sign, and compare without a branch."""
-    return np.maximum(x.view(np.int32), 0).view(np.float32)
+    return np.maximum(x.view(np.int32), ZERO).view(np.float32)
 
 
 def sigmoid(x: Array) -> Array:
@@ -42,7 +44,11 @@ def avg_pool(layer: Tree, x: Array) -> Array:
     return total / count
 
 
-LAYERS: dict[str, Callable[..., Array]] = {
+def add(layer: Tree, *xs: Array) -> Array:
+    return reduce(np.add, xs)
+
+
+LAYERS: dict[str, Callable[[Tree, Array], Array]] = {
     "conv": conv,
     "dense": lambda layer, x: add_rows(x, layer["kernel"]) + layer["bias"],
     "max_pool": max_pool,
@@ -52,7 +58,7 @@ LAYERS: dict[str, Callable[..., Array]] = {
     "flatten": lambda layer, x: x.reshape(len(x), -1),
     "pad": lambda layer, x: pad(x, layer["padding"]),
     "affine": lambda layer, x: x * layer["scale"] + layer["offset"],
-    "add": lambda layer, *xs: reduce(np.add, xs),
+    "add": add,
     "dropout": lambda layer, x: x,
     "activation": lambda layer, x: x,
 }

@@ -10,20 +10,20 @@ from .arrays import Array
 HAS_BLAS = sys.platform != "emscripten"
 
 
-def dot_rows(rows: Array, weights: Array) -> Array:
+def dot_rows(rows: Array, weights: Array, out: Array | None = None) -> Array:
     """(..., R, K) and (..., M, K) to (..., R, M): each row's dot product with each weight row."""
     if HAS_BLAS:
-        return rows @ weights.mT
+        return np.matmul(rows, weights.mT, out=out)
     if rows.dtype.kind == "c":
-        return np.matvec(weights[..., None, :, :], rows)
-    return np.einsum("...rk,...mk->...rm", rows, weights)  # unrolled, so twice as fast as `@`
+        return np.matvec(weights[..., None, :, :], rows, out=out)
+    return np.einsum("...rk,...mk->...rm", rows, weights, out=out)  # unrolled, unlike `@`
 
 
 def add_rows(amounts: Array, rows: Array) -> Array:
     """(N, K) and (K, M) to (N, M), which is `amounts @ rows`."""
     if HAS_BLAS:
         return amounts @ rows
-    used = amounts.any(axis=0).nonzero()[0]  # after a ReLU, most amounts are zero
+    (used,) = np.logical_or.reduce(amounts).nonzero()  # after a ReLU, most amounts are zero
     if 2 * len(used) < len(rows):
-        amounts, rows = amounts[:, used], rows[used]
+        amounts, rows = amounts.take(used, axis=1), rows.take(used, axis=0)
     return np.einsum("nk,km->nm", amounts, rows)
