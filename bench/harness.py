@@ -5,6 +5,7 @@ import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -15,8 +16,11 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from playwright.sync_api import Browser, sync_playwright
 
+from signlab.cache import cache_dir
 from signlab.datasets import Dataset, open_dataset
+from signlab.datasets.download import download_folder, is_downloaded
 from signlab.models import StoredModel, find_model
+from signlab.runtime import prepare_runtime
 from signlab_engine.arrays import Array
 from signlab_engine.errors import SignlabError
 
@@ -49,7 +53,7 @@ class Usage(NamedTuple):
 class Bench:
     def __init__(self, scratch: Path, data: Path | None) -> None:
         self.scratch = scratch  # removed after the run
-        self.data = data  # GTSRB; without it, the parts use the default data
+        self.data = data or (download_folder() if is_downloaded() else None)  # None: drawn signs
         self.shared: dict[str, float] = {}  # what one part measures and another needs
 
     @cached_property
@@ -62,9 +66,20 @@ class Bench:
     @cached_property
     def site(self) -> Path:
         """The built site."""
-        data = ["--data", self.data] if self.data else []
-        self.signlab("build", "--out", self.scratch / "site", *data)
+        self.signlab("build", "--out", self.scratch / "site", *self.data_option)
         return self.scratch / "site"
+
+    @property
+    def data_option(self) -> list[object]:
+        return ["--data", self.data] if self.data else []
+
+    def new_cache(self, *kept: str) -> Path:
+        """A cache folder that holds only these parts of the user's."""
+        prepare_runtime()
+        folder = Path(tempfile.mkdtemp(dir=self.scratch))
+        for name in kept:
+            shutil.copytree(cache_dir() / name, folder / name)
+        return folder
 
     def signlab(self, *args: object, cwd: Path | None = None, cache: Path | None = None) -> Usage:
         """Run the command in a new process, with its own cache folder if one is given."""
