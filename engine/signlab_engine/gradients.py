@@ -14,7 +14,7 @@ from .errors import SignlabError
 from .layers import LAYERS, pool, sigmoid
 from .model import Model, softmax
 from .network import Network
-from .preprocess import STEPS, _tent_filter
+from .preprocess import STEPS, tent_filter
 
 GRAY_SHARES = np.array([0.299, 0.587, 0.114], np.float32)
 RANK_SOFTNESS = 3  # grey levels
@@ -194,5 +194,5 @@ class Trace:
             slope = STEPS_BACKWARD[step](slope, x)
         if slope.shape[1:] == self.picture.shape:
             return slope[0]
-        down, across = (_tent_filter(side, network.size) for side in self.picture.shape[:2])
+        down, across = (tent_filter(side, network.size) for side in self.picture.shape[:2])
         return (down.T @ slope[0].transpose(2, 0, 1) @ across).transpose(1, 2, 0)

@@ -11,7 +11,7 @@ FIXED_POINT = 2.0**22  # Pillow's precision for filter weights; with it, our pix
 
 
 @lru_cache(maxsize=512)
-def _tent_filter(source: int, target: int) -> Array:
+def tent_filter(source: int, target: int) -> Array:
     """(target, source): how much each source pixel counts towards each target pixel."""
     scale = source / target
     centres = (np.arange(target)[:, None] + 0.5) * scale
@@ -21,7 +21,7 @@ def _tent_filter(source: int, target: int) -> Array:
 
 def _resize_rows(pixels: Array, size: int) -> Array:
     """(..., H, K) to (..., size, K)."""
-    return np.floor(_tent_filter(pixels.shape[-2], size) @ pixels + 0.5).astype(np.uint8)
+    return np.floor(tent_filter(pixels.shape[-2], size) @ pixels + 0.5).astype(np.uint8)
 
 
 def resize(pictures: Pictures, size: int) -> Pictures:
@@ -53,15 +53,15 @@ def grayscale(pictures: Pictures) -> Array:
     return ((gray + 32768) >> 16).astype(np.uint8)[..., None]
 
 
-def equalize(gray: Array) -> Array:
-    """Even out the contrast: a pixel's new value is its rank among the picture's pixels."""
-    count = len(gray)
-    bins = gray.reshape(count, -1) + 256 * np.arange(count)[:, None]  # (N, pixels)
+def equalize(pixels: Array) -> Array:
+    """Even out the contrast: each value becomes its rank in the picture, over all channels."""
+    count = len(pixels)
+    bins = pixels.reshape(count, -1) + 256 * np.arange(count)[:, None]  # (N, values)
     histogram = np.bincount(bins.ravel(), minlength=256 * count)
     darkest = histogram[bins.min(axis=1)][:, None]  # these pixels become black
     rank = histogram.reshape(count, 256).cumsum(axis=1) - darkest  # (N, 256)
     levels = np.maximum(rank, 0) * 255.0 / np.maximum(rank[:, -1:], 1)
-    return (levels + 0.5).astype(np.uint8).ravel()[bins].reshape(gray.shape)
+    return (levels + 0.5).astype(np.uint8).ravel()[bins].reshape(pixels.shape)
 
 
 def scale(pixels: Array) -> Array:

@@ -7,9 +7,10 @@ import pytest
 
 from signlab_engine.errors import SignlabError
 from signlab_engine.load import load_model
+from signlab_engine.network import Network
 from signlab_training import checkpoint, few_shot, finish, lenet, recipes, robust
 from signlab_training.design import Design, run, shuffled
-from signlab_training.export import export_layers, network_file
+from signlab_training.export import export_layers, network_spec
 from signlab_training.fit import Plan
 from signlab_training.framework import keras
 from signlab_training.job import TrainingData
@@ -127,7 +128,9 @@ def test_temperature_recovers_a_known_overconfidence():
     rng = np.random.default_rng(0)
     logits = rng.normal(0, 2, (5000, 5)).astype(np.float32)
     labels = (logits + rng.gumbel(size=logits.shape)).argmax(1)
-    assert finish.fit_temperature(1.7 * logits, labels) == pytest.approx(1.7, rel=0.05)
+    assert finish.fit_temperature(1.7 * logits, labels, finish.TEMPERATURES) == pytest.approx(
+        1.7, rel=0.05
+    )
 
 
 def test_orthogonalize_keeps_directions_and_evens_their_lengths():
@@ -148,7 +151,7 @@ def test_lenet_is_the_reference_recipe():
 @pytest.mark.parametrize("size", [32, 47, 48, 96])
 def test_robust_stays_small_at_any_size(size):
     layers = export_layers(robust.network(400, size, robust.WIDTHS))
-    model = load_model(network_file(layers, size, robust.PREPROCESS, ["a"] * 400, 1.0))
+    model = Network(network_spec(layers, size, robust.PREPROCESS, ["a"] * 400, 1.0))
     assert model.multiply_adds < 30e6
 
 

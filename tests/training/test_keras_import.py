@@ -5,8 +5,9 @@ import pytest
 
 from signlab_engine.errors import SignlabError
 from signlab_engine.load import load_model
+from signlab_engine.network import Network
 from signlab_engine.preprocess import prepare
-from signlab_training.export import export_layers, network_file, oracle_gap
+from signlab_training.export import export_layers, network_spec, oracle_gap
 from signlab_training.framework import keras
 from signlab_training.keras_import import import_keras
 
@@ -36,7 +37,7 @@ def pictures(size):
 
 def assert_engine_matches(model):
     classes = list(map(str, range(model.output_shape[-1])))
-    engine = load_model(network_file(export_layers(model), 11, ["signed"], classes, 1.0))
+    engine = Network(network_spec(export_layers(model), 11, ["signed"], classes, 1.0))
     expected = model(prepare(pictures(11), ["signed"]), training=False).numpy()
     np.testing.assert_allclose(engine.predict(pictures(11)).scores, expected, atol=1e-4)
     return [layer["type"] for layer in engine.layers]

@@ -27,6 +27,7 @@ class Design(NamedTuple):
     order: Callable[[Array, int, np.random.Generator], Array]  # labels, count -> indices
     inputs: Callable[[Pictures, np.random.Generator], Array]  # pictures -> training inputs
     calibrated: bool = False
+    augmentation: dict[str, float] | None = None  # ranges that the page can draw examples from
 
     @property
     def size(self) -> int:

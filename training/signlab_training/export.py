@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from signlab_engine import model_file
 from signlab_engine.arrays import Array, Tree
 from signlab_engine.errors import SignlabError
 from signlab_training.convert import SOFTMAXES, Shape, convert
@@ -100,24 +99,22 @@ def _absorb(layer: Tree, value: int, kept: list[Tree], shared: set[int]) -> bool
     return False
 
 
-def network_file(
+def network_spec(
     layers: list[Tree],
     size: int,
     preprocess: Sequence[str],
     classes: Sequence[str],
     temperature: float | None,
-) -> bytes:
-    return model_file.dumps(
-        {
-            "kind": "network",
-            "size": size,
-            "classes": list(classes),
-            "outputs": list(range(len(classes))),
-            "temperature": temperature,
-            "preprocess": list(preprocess),
-            "layers": layers,
-        }
-    )
+) -> Tree:
+    return {
+        "kind": "network",
+        "size": size,
+        "classes": list(classes),
+        "outputs": list(range(len(classes))),
+        "temperature": temperature,
+        "preprocess": list(preprocess),
+        "layers": layers,
+    }
 
 
 def oracle_gap(ours: Array, theirs: Array) -> float:

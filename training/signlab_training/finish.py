@@ -5,12 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from signlab_engine import model_file
 from signlab_engine.arrays import Array, Tree
 from signlab_engine.load import load_model
 from signlab_engine.packing import pack, quantize, unpack
 from signlab_engine.preprocess import prepare, resize
+from signlab_training.calibration import fit_temperature
+from signlab_training.channels import sort_channels
 from signlab_training.design import Design
-from signlab_training.export import export_layers, network_file, oracle_gap
+from signlab_training.export import export_layers, network_spec, oracle_gap
 from signlab_training.fit import Fitted, grade, logits_function
 from signlab_training.job import Trained, TrainingData
 
@@ -49,10 +52,11 @@ def finish(design: Design, fitted: Fitted, data: TrainingData, seed: int) -> Tra
         rng, rounds = np.random.default_rng(seed), -(-CALIBRATION_PICTURES // len(labels))
         damaged = [logits(design.inputs(pictures, rng)) for _ in range(rounds)]
         temperature = fit_temperature(
-            np.concatenate([scores] * rounds + damaged), np.tile(labels, 2 * rounds)
+            np.concatenate([scores] * rounds + damaged), np.tile(labels, 2 * rounds), TEMPERATURES
         )
 
-    content = network_file(layers, design.size, design.preprocess, data.classes, temperature)
+    spec = network_spec(layers, design.size, design.preprocess, data.classes, temperature)
+    content = model_file.dumps(sort_channels(spec, pictures))
     prediction = load_model(content).predict(pictures)
     plan = design.plan
     span = f"the average over the last {plan.averaged_epochs} epochs"
@@ -75,6 +79,8 @@ def finish(design: Design, fitted: Fitted, data: TrainingData, seed: int) -> Tra
         "limits": [*design.limits, "It names one of its classes for any picture at all."],
         "seconds": round(fitted.seconds, 1),
     }
+    if design.augmentation:
+        card["augmentation"] = design.augmentation
     return Trained(content, card)
 
 
@@ -89,9 +95,3 @@ def _shrink_kernels(network: Any, shrink: Callable[[Array], Tree]) -> list[Tree]
         unfold = (own * folded).sum(axes) / (folded * folded).sum(axes)  # 1 / batch norm's scale
         variable.assign(unpack(pack(layer["kernel"])) * unfold)
     return layers
-
-
-def fit_temperature(logits: Array, labels: Array) -> float:
-    """The divisor of the logits that makes the true labels likeliest."""
-    losses = [grade(logits / np.float32(temperature), labels)[1] for temperature in TEMPERATURES]
-    return round(float(TEMPERATURES[np.argmin(losses)]), 3)

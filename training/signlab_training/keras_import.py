@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from signlab_engine import model_file
 from signlab_engine.arrays import Array, Pictures, Tree
 from signlab_engine.errors import SignlabError
 from signlab_engine.load import load_model
 from signlab_engine.preprocess import STEPS, prepare, resize
-from signlab_training.export import export_layers, network_file, oracle_gap
+from signlab_training.export import export_layers, network_spec, oracle_gap
 from signlab_training.fit import logits_function
 from signlab_training.framework import keras
 from signlab_training.job import Trained
@@ -51,7 +52,7 @@ def _import(path: Path, classes: Sequence[str], preprocess: Sequence[str]) -> Tr
         layers = _two_scores(layers)
     # One sigmoid a class gives scores that do not sum to 1, so they are not confidences.
     temperature = None if squashed and not binary else 1.0
-    content = network_file(layers, size, steps, classes, temperature)
+    content = model_file.dumps(network_spec(layers, size, steps, classes, temperature))
     prediction = load_model(content).predict(pictures)
     ours, shares = prediction.scores, prediction.confidences
     if binary and shares is not None:

@@ -52,6 +52,7 @@ def design(data: TrainingData, *, augment: bool) -> Design:
         return jitter(x, rng) if augment else x
 
     steps = max(-(-len(data.labels) // BATCH), FEWEST_STEPS)
+    ranges = {"shift": SHIFT, "zoom": ZOOM, "shear": SHEAR, "rotate": ROTATE}
     changes = f"shift {SHIFT:.0%}, zoom {ZOOM:.0%}, shear {SHEAR}°, rotation {ROTATE}°"
     return Design(
         name="lenet" if augment else "lenet-plain",
@@ -77,4 +78,5 @@ def design(data: TrainingData, *, augment: bool) -> Design:
         preprocess=PREPROCESS,
         order=shuffled,
         inputs=inputs,
+        augmentation=ranges if augment else None,
     )

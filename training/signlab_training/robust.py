@@ -15,11 +15,11 @@ from signlab_training.muon import Muon
 from signlab_training.weather import KINDS, weather
 
 PREPROCESS = ["equalize", "signed"]
-WIDTHS = (32, 64, 64, 128, 192)
+WIDTHS = (32, 64, 80, 160, 192)
 EPOCHS, PASSES = 30, 100
-FEWEST_PICTURES, MOST_PICTURES = 80_000, 3_500_000  # shown in a whole run
+FEWEST_PICTURES, MOST_PICTURES = 80_000, 3_200_000  # shown in a whole run
 DROPOUT, SMOOTHING = 0.15, 0.03
-PACE = 2  # the first learning rate, times the root of the number of steps
+PACE = 1.3  # the first learning rate, times the root of the number of steps
 
 
 def network(classes: int, size: int, widths: tuple[int, ...]) -> Any:

@@ -55,6 +55,18 @@ def viewpoint(x: Array, rng: Generator) -> Array:
     return distort.warp(x, matrices)
 
 
+def wobble(x: Array, rng: Generator) -> Array:
+    """Bend the picture by about a pixel, since no two makers draw a symbol alike."""
+    rows = np.arange(x.shape[1], dtype=np.float32)[:, None, None]
+    for _ in range(2):  # up and down, then sideways
+        shift = _blotches(x, rng, 3, 5) * _each(rng, x, 0.3, 0.9) * (len(rows) / SIDE)
+        source = (rows + shift).clip(0, len(rows) - 1.001)
+        above = source.astype(np.intp)
+        a, b = (np.take_along_axis(x, above + step, axis=1) for step in (0, 1))
+        x = (a + (b - a) * (source % 1)).swapaxes(1, 2)
+    return x
+
+
 def sticker(x: Array, rng: Generator) -> Array:
     """Mostly near the middle, where it hides something."""
     at_x, at_y = rng.normal(SIDE / 2, 4, (2, len(x)))
@@ -94,6 +106,11 @@ def glare(x: Array, rng: Generator) -> Array:
 def bloom(x: Array, rng: Generator) -> Array:
     """Bright parts bleed into dark ones, so that dark strokes grow thin."""
     return np.sqrt(np.sqrt(distort.blur(np.square(x * x), rng.uniform(0.4, 0.9, len(x)))))
+
+
+def ink(x: Array, rng: Generator) -> Array:
+    """The opposite: dark strokes grow thick."""
+    return 1 / distort.blur(1 / (x + 4), rng.uniform(0.4, 0.8, len(x))) - 4
 
 
 def blur(x: Array, rng: Generator) -> Array:
@@ -161,14 +178,16 @@ def jpeg(x: Array, rng: Generator) -> Array:
 
 # Each kind with the share of pictures that it strikes, in the order of a real scene.
 KINDS: dict[Callable[[Array, Generator], Array], float] = {
-    viewpoint: 0.8,
-    sticker: 0.3,
+    wobble: 0.2,
+    viewpoint: 0.78,
+    sticker: 0.24,
     pole: 0.06,
     dirt: 0.08,
     reflection: 0.08,
     shadow: 0.2,
     glare: 0.06,
     bloom: 0.08,
+    ink: 0.04,
     blur: 0.15,
     shake: 0.08,
     sharpen: 0.12,
