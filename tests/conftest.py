@@ -35,3 +35,40 @@ def models():
     from signlab.models import SHIPPED, shipped_names
 
     return {name: signlab.load_model(SHIPPED / f"{name}.signlab") for name in shipped_names()}
+
+
+@pytest.fixture(scope="session")
+def own_project(tmp_path_factory):
+    """A project made by `signlab new` from digits whose classes have hostile names, built once."""
+    import numpy as np
+    from click.testing import CliRunner
+    from PIL import Image
+    from sklearn.datasets import load_digits
+
+    import signlab
+    from signlab.cli import main
+
+    names = ["</script><img src=x onerror=alert(1)>", "=1+1", "*a* [b](c) {{ 7*7 }}", "Überholen"]
+    folder, digits = tmp_path_factory.mktemp("own"), load_digits()
+    (folder / "digits").mkdir()
+    rows = ["file,label"]
+    for index in np.flatnonzero(digits.target < len(names))[:240]:
+        Image.fromarray(np.uint8(digits.images[index] * 15)).save(folder / f"digits/n{index}.png")
+        rows.append(f"n{index}.png,{names[digits.target[index]]}")
+    (folder / "digits/labels.csv").write_text("\n".join(rows))
+    root = folder / "site"
+    result = CliRunner().invoke(main, ["new", str(root), "--data", str(folder / "digits")])
+    assert result.exit_code == 0, result.output
+    settings = (root / "signlab.toml").read_text()
+    (root / "signlab.toml").write_text(settings.replace('["robust", "hog-svm"]', '["hog-svm"]'))
+    signlab.build(root)
+    return root
+
+
+@pytest.fixture
+def project(own_project, tmp_path):
+    """A copy of that project to change."""
+    import shutil
+
+    shutil.copytree(own_project.parent, tmp_path / "copy")
+    return tmp_path / "copy" / own_project.name

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from signlab import robustness
-from signlab.datasets import Dataset
+from signlab.datasets import SPLITS, Dataset
 from signlab.evaluation import predict_split, summarize
-from signlab.held_out import SPLITS, picture_ids
+from signlab.held_out import picture_ids
 from signlab.models import Card, StoredModel
 from signlab_engine.load import load_model
 

@@ -10,13 +10,12 @@ from collections.abc import Callable
 import numpy as np
 
 from signlab.cache import digest
-from signlab.datasets import Dataset
+from signlab.datasets import SPLITS, Dataset
 from signlab.datasets.dataset import Split, SplitName
 from signlab.models import StoredModel
 from signlab_engine.arrays import Array, Pictures
 from signlab_engine.errors import SignlabError
 
-SPLITS: tuple[SplitName, ...] = ("train", "validation", "test")
 Opener = Callable[[int], Dataset]  # the same data set, at a given picture size
 
 

@@ -75,7 +75,8 @@ def _slot(name: str) -> str:
 def _checksum(out: Path, name: str) -> str:
     """Of the file at this path: empty if there is none, and "other" for a folder or link."""
     path = out / name
-    if path.is_dir() or any((out / part).is_symlink() for part in (name, *Path(name).parents[:-1])):
+    way = [Path(name), *Path(name).parents[:-1]]
+    if path.is_dir() or any((out / part).is_symlink() for part in way):
         return "other"
     return digest(path.read_bytes()) if path.exists() else ""
 

@@ -16,7 +16,7 @@ from mdit_py_plugins.front_matter import front_matter_plugin
 from PIL import Image, ImageOps
 
 from signlab.config import suggest
-from signlab.project import BUILT_IN, Project
+from signlab.project import BUILT_IN, STARTER, Project
 from signlab.templating import located_errors
 from signlab.text import read_text, visible_files
 from signlab_engine.errors import SignlabError
@@ -37,10 +37,17 @@ class Page:
     sections: list[tuple[str, str]]  # the id and text of each second-level heading
 
 
+def starter_pages() -> dict[str, Path]:
+    """Pages that are true for any data set."""
+    return {"index.md": STARTER / "pages" / "index.md", "lab.md": BUILT_IN / "pages" / "lab.md"}
+
+
 def page_sources(project: Project) -> dict[str, Path]:
     """The Markdown files in the order of the navigation, then the others."""
     folder = project.source / "pages"
     found = {name: path for name, path in visible_files(folder).items() if name.endswith(".md")}
+    if project.source == STARTER:
+        found = starter_pages()
     if "index.md" not in found:
         raise SignlabError(f"{folder / 'index.md'} is missing; a site needs this first page")
     for name in found:

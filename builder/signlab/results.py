@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from markupsafe import Markup
+
 from signlab import evaluation, robustness
 from signlab.datasets import Dataset
 from signlab.datasets.dataset import Split
@@ -20,6 +22,10 @@ class Result:
     measured: Summary  # of that prediction
     recorded: Summary | None  # on the photos, from the card, when the site's pictures are drawn
     curves: robustness.Curves
+
+    def __html__(self) -> str:
+        """In a page, a model stands for its name."""
+        return Markup('<span class="model-name">{}</span>').format(self.name)
 
     @property
     def name(self) -> str:

@@ -1,5 +1,6 @@
 """Accuracy against the strength of each distortion, over a whole test set."""
 
+from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
@@ -35,7 +36,7 @@ def damaged(pictures: Pictures, control: str, strength: float, seed: int) -> Pic
     result = np.empty_like(pictures)
     for half in range(min(2, len(pictures))):
         part = pictures[half::2]
-        x, y = SIDE / 2 - 4 + np.floor(9 * chance.uniform(seed + half, (2, len(part))))
+        x, y = SIDE / 2 - 6 + np.floor(13 * chance.uniform(seed + half, (2, len(part))))
         signed = -strength if half and control in BOTH_WAYS else strength
         settings: dict[str, Any] = {"sticker_x": x, "sticker_y": y, control: signed}
         result[half::2] = distort(part, Damage(**settings), seed + half)
@@ -82,7 +83,7 @@ def _damage_all(pictures: Pictures, control: str, strength: float) -> Pictures:
     return result
 
 
-def _accuracy(stored: StoredModel, pictures: Any, split: Split) -> float:
+def _accuracy(stored: StoredModel, pictures: Callable[[], Pictures], split: Split) -> float:
     known = np.flatnonzero(np.isin(split.labels, stored.model.outputs))
     images = pictures()
 

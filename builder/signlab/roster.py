@@ -52,9 +52,9 @@ def _usable(project: Project, name: str, classes: tuple[str, ...]) -> StoredMode
     stored, own = read_model(path), path == own_path(project.root, name)
     # A clone may hold the imported model without the Keras file it came from.
     declared = project.config.keras.get(name)
-    if declared and (not own or (project.root / declared.file).exists()):
-        if stored.card.get("imported") != digest(import_source(project, name)):
-            return None
+    checkable = declared and (not own or (project.root / declared.file).exists())
+    if checkable and stored.card.get("imported") != digest(import_source(project, name)):
+        return None
     if tuple(stored.model.classes) == classes:
         return stored
     if own:

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -41,6 +42,12 @@ class Site:
     @property
     def config(self) -> Config:
         return self.project.config
+
+    @property
+    def url(self) -> str:
+        """Where the site is published, with a final slash; empty if that is not known."""
+        url = self.config.url or os.environ.get("SIGNLAB_URL", "")
+        return url and url.rstrip("/") + "/"
 
     @cached_property
     def models(self) -> dict[str, Result]:

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from signlab import evaluation
 from signlab.challenges import challenges
 from signlab.config import suggest
-from signlab.figures import examples
+from signlab.figures import classic, examples
 from signlab.figures.chart import chart
 from signlab.figures.preview import preview_url
 from signlab.listing import listing
@@ -33,7 +33,7 @@ def size(count: int) -> str:
     return f"{count / 1e6:.2f} MB" if count >= 1e6 else f"{count / 1e3:.0f} kB"
 
 
-FILTERS = {
+FILTERS: dict[str, Any] = {
     "percent": percent,
     "number": lambda value, digits=0: f"{value:,.{digits}f}",
     "bytes": size,
@@ -72,6 +72,7 @@ def environment(site: Site) -> jinja2.Environment:
         widget=widget,
         chart=chart,
         examples=examples,
+        classic=classic,
         challenges=challenges,
         listing=listing,
         mistakes=evaluation.mistakes,

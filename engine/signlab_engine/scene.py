@@ -55,7 +55,7 @@ def stages(scene: Scene) -> Tree:
 
 def stopwatch(scene: Scene, runs: int = 15) -> Generator[Tree, None, Tree]:
     """Each model's median milliseconds for one picture, on this device."""
-    medians = {}
+    medians: dict[str, float] = {}
     for name, model in list(scene.models.items()):
         times = []
         for _ in range(runs):

@@ -16,7 +16,7 @@ export function followState(app) {
   };
   app.watch(["sample", "model", "damage", "params"], () => {
     touched ||= writeLink(app.state, site) !== first;
-    if (touched) timer ||= setTimeout(write, PAUSE);
+    if (touched && !timer) timer = setTimeout(write, PAUSE);
   });
 
   /** @param {Event} event */

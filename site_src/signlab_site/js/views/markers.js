@@ -1,5 +1,6 @@
 // The upright line on each robustness chart, which follows its slider.
 
+import { clamp } from "../lib/cursor.js";
 import { findAll } from "../lib/dom.js";
 
 /**
@@ -13,7 +14,7 @@ export function mount(element, app) {
       const setting = app.state.damage[marker.dataset.control ?? ""];
       const value = low < 0 ? setting : Math.abs(setting);
       marker.classList.toggle("beyond", value < low || value > high);
-      marker.style.setProperty("--at", `${Math.min(Math.max((value - low) / (high - low), 0), 1)}`);
+      marker.style.setProperty("--at", `${clamp((value - low) / (high - low), 0, 1)}`);
     }
   });
 }

@@ -1,6 +1,7 @@
 // The confusion matrix: point at a cell to read it, choose it to see its pictures.
 
 import { paint } from "../lib/canvas.js";
+import { ARROWS, clamp } from "../lib/cursor.js";
 import { find, findAll, make, setText, showSign } from "../lib/dom.js";
 import { number, percent } from "../lib/format.js";
 import { createGrid } from "../lib/matrix-grid.js";
@@ -9,11 +10,9 @@ import { modelInfo, site, t } from "../lib/site.js";
 /** @typedef {import("../lib/matrix-grid.js").Cell} Cell */
 
 const THUMB = 24; // CSS pixels: a tap this near to a filled cell means that cell
-/** @type {Record<string, [number, number] | undefined>} */
-const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 /** @param {number} index */
-const inside = (index) => Math.min(Math.max(Math.floor(index), 0), site.classes.length - 1);
+const inside = (index) => clamp(Math.floor(index), 0, site.classes.length - 1);
 
 /**
  * @param {HTMLElement} element
@@ -119,7 +118,7 @@ export function mount(element, app) {
     const arrow = ARROWS[event.key];
     if (!arrow) return;
     event.preventDefault();
-    chooseAndLink([inside(chosen[0] + arrow[0]), inside(chosen[1] + arrow[1])]);
+    chooseAndLink([inside(chosen[0] + arrow[1]), inside(chosen[1] + arrow[0])]);
   });
   for (const button of findAll(element, "[data-step]")) {
     button.addEventListener("click", () => {

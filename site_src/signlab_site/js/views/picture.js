@@ -1,11 +1,9 @@
 // The damaged picture, and the sticker that moves by mouse, touch or arrow keys.
 
 import { paint } from "../lib/canvas.js";
+import { ARROWS, clamp, cover } from "../lib/cursor.js";
 import { find, setAttributes } from "../lib/dom.js";
 import { site, t } from "../lib/site.js";
-
-/** @type {Record<string, [number, number] | undefined>} */
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /**
  * @param {HTMLElement} element
@@ -18,9 +16,7 @@ export function mount(element, app) {
 
   /** @param {number} x @param {number} y in the controls' units */
   function stickAt(x, y) {
-    const [sticker_x, sticker_y] = [x, y].map((v) =>
-      Math.min(Math.max(Math.round(v), 0), site.side),
-    );
+    const [sticker_x, sticker_y] = [x, y].map((v) => clamp(Math.round(v), 0, site.side));
     const { damage } = app.state;
     if (damage.sticker && damage.sticker_x === sticker_x && damage.sticker_y === sticker_y) return;
     app.setDamage({ sticker: damage.sticker || usualSize, sticker_x, sticker_y });
@@ -59,14 +55,8 @@ export function mount(element, app) {
   });
   app.watch(["damage"], () => {
     const { sticker, sticker_x, sticker_y } = app.state.damage;
-    /** @param {number} length */
-    const share = (length) => `${(100 * length) / site.side}%`;
+    const corner = [sticker_x, sticker_y].map((centre) => Math.ceil(centre - sticker / 2 - 0.5));
     handle.hidden = !sticker;
-    Object.assign(handle.style, {
-      left: share(Math.ceil(sticker_x - sticker / 2 - 0.5)),
-      top: share(Math.ceil(sticker_y - sticker / 2 - 0.5)),
-      width: share(sticker),
-      height: share(sticker),
-    });
+    cover(handle, [...corner, sticker, sticker], [site.side, site.side]);
   });
 }

@@ -1,0 +1,44 @@
+"""The files of a new project."""
+
+import json
+import os
+from pathlib import Path
+from string import Template
+
+from signlab.datasets import Dataset
+from signlab.models import shipped_names
+from signlab.pages import starter_pages
+from signlab.project import CONFIG, STARTER
+from signlab_engine.errors import SignlabError
+from signlab_engine.preprocess import STEPS
+
+
+def create_project(root: Path, data: Path, dataset: Dataset) -> None:
+    """Write settings, pages and a workflow into `root`, replacing nothing."""
+    if root.resolve().is_relative_to(data.resolve()):
+        raise SignlabError(
+            f"{root} lies inside the data, where it would count as a class; choose another folder"
+        )
+    templates = STARTER / "project"
+    settings = Template((templates / CONFIG).read_text(encoding="utf-8")).substitute(
+        title=_quoted(dataset.title),
+        data=_quoted(Path(os.path.relpath(data.resolve(), root.resolve())).as_posix()),
+        first=_quoted(dataset.classes[0]),
+        recipes=", ".join(shipped_names()),
+        steps=", ".join(STEPS),
+    )
+    files = {f"pages/{name}": path.read_bytes() for name, path in starter_pages().items()}
+    files[".github/workflows/pages.yml"] = (templates / "pages.yml").read_bytes()
+    files[CONFIG] = settings.encode()
+    for name in reversed(files):
+        if (root / name).exists():
+            raise SignlabError(f"{root / name} exists already; choose another folder")
+    if not (root / ".gitignore").exists():
+        files[".gitignore"] = (templates / "gitignore").read_bytes()
+    for name, content in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(content)
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)  # a JSON string is a TOML string
