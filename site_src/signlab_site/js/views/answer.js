@@ -35,7 +35,7 @@ export function mount(element, app) {
     rows.forEach((row, place) => {
       const id = answer?.top[place];
       const value = answer?.values[place] ?? 0;
-      showSign(row, id);
+      showSign(find(row, ".sign"), id);
       setText(find(row, ".value"), id === undefined ? "" : strength(model, value));
       setAttributes(row, { "data-true": id === sample.sign ? "" : null });
       row.style.setProperty("--share", String(calibrated ? value : 0));
