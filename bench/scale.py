@@ -4,7 +4,6 @@ The pictures are random blots, and the model is `robust` with a new last layer, 
 every answer is therefore a mistake, which is the most work for the builder.
 """
 
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,6 @@ from PIL import Image
 
 from signlab.cache import write_atomic
 from signlab.models import own_path
-from signlab.project import STARTER
 from signlab_engine import model_file
 from signlab_engine.packing import quantize
 
@@ -51,13 +49,14 @@ def run(bench: Bench) -> list[Row]:
 
 
 def _write_project(bench: Bench, project: Path, classes: int, each: int) -> None:
-    rng = np.random.default_rng([classes, each])
+    rng, data = np.random.default_rng([classes, each]), project.with_suffix(".data")
     names = [f"kind {number:03}" for number in range(classes)]
     for name in names:
-        (project / "data" / name).mkdir(parents=True)
+        (data / name).mkdir(parents=True)
         for number, blots in enumerate(rng.integers(0, 256, (each, 8, 8, 3), np.uint8)):
             picture = Image.fromarray(blots).resize((48, 48), Image.Resampling.BICUBIC)
-            picture.save(project / "data" / name / f"{number}.jpg")
+            picture.save(data / name / f"{number}.jpg")
+    bench.signlab("new", project, "--data", data, cache=bench.new_cache())
 
     spec = bench.model("robust").model.spec
     *trunk, head = spec["layers"]
@@ -68,5 +67,5 @@ def _write_project(bench: Bench, project: Path, classes: int, each: int) -> None
     ]
     spec = spec | {"classes": names, "outputs": list(range(classes)), "layers": layers}
     write_atomic(own_path(project, "untrained"), model_file.dumps(spec))
-    write_atomic(project / "signlab.toml", b'data = "data"\nmodels = ["untrained"]\n')
-    shutil.copytree(STARTER / "pages", project / "pages")
+    config = f'data = "../{data.name}"\nmodels = ["untrained"]\n'
+    write_atomic(project / "signlab.toml", config.encode())
