@@ -38,6 +38,7 @@ class PagesHost(ThreadingHTTPServer):
         self.gzipped: tuple[str, ...] = GZIPPED
         self.bits_per_second: float | None = None  # shared by all connections
         self.latency = 0.0
+        self.cache_control = "max-age=600"
         self.faults: dict[str, Callable[[bytes], bytes | None]] = {}  # part of a path -> new body
         self.sent: list[Sent] = []
         self.connections: set[socket.socket] = set()
@@ -105,7 +106,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         if found is not None:
             self.send_header("Content-Type", mimetypes.guess_type(path)[0] or "application/binary")
-            self.send_header("Cache-Control", "max-age=600")
+            self.send_header("Cache-Control", self.server.cache_control)
             if path.endswith(self.server.gzipped):
                 body = _gzip(body)
                 self.send_header("Content-Encoding", "gzip")

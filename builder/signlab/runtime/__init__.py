@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import deflate
 import numpy as np
+from filelock import FileLock
 
 import signlab_engine
 from signlab.cache import cache_dir, cached, digest
@@ -29,15 +30,14 @@ class Runtime(NamedTuple):
 def prepare_runtime() -> Runtime:
     """The runtime's files, from the per-user cache. Only the first call needs the network."""
     builder = _fingerprint(Path(__file__).parent)
-    archive = cached("runtime", builder, _build_runtime)
-    parts = unzip(archive)
+    with FileLock(cache_dir() / "locks" / "runtime"):  # a second build waits, and reuses the work
+        parts = unzip(cached("runtime", builder, _build_runtime))
+        key = [builder, _fingerprint(_ENGINE)]
+        engine = cached("runtime", key, lambda: _build_engine(parts["standard"]))
     notices = [(title, text) for title, text in json.loads(parts.pop("notices"))]
     folder = f"assets/runtime-{parts.pop('version').decode()}"
     urls = {name: f"{folder}/{name}.bin" for name in parts}
-
-    key = [builder, _fingerprint(_ENGINE)]
-    parts["engine"] = cached("runtime", key, lambda: _build_engine(parts["standard"]))
-    urls["engine"] = f"assets/engine-{digest(parts['engine'], 10)}.bin"
+    parts["engine"], urls["engine"] = engine, f"assets/engine-{digest(engine, 10)}.bin"
 
     files = place(cache_dir() / "runtime" / "site", {urls[name]: parts[name] for name in parts})
     config = {name: {"url": urls[name], "bytes": len(parts[name])} for name in parts}

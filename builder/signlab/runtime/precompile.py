@@ -26,5 +26,5 @@ def precompile(jobs: Mapping[str, Mapping[str, Module]], library: bytes) -> dict
         (folder / "jobs.json").write_text(json.dumps(jobs))
         (folder / "library.zip").write_bytes(library)
         command = ["node", str(GUEST / "precompile.mjs"), str(stock_folder()), "library.zip"]
-        run(command, folder, "Pyodide could not compile the engine; it needs Node.js 20 or later.")
+        run(command, folder, "Could not compile for the browser; is Node.js 20 or later in use?")
         return {name: (folder / "compiled" / name).read_bytes() for name in jobs}

@@ -16,7 +16,7 @@ CORE = """
     _pyodide _pyodide.* pyodide pyodide._package_loader pyodide.ffi
 
     numpy numpy._expired_attrs_2_0 numpy._globals numpy._typing numpy._typing._[!ae]*
-    numpy._typing._array* numpy._utils numpy._utils._conversions numpy._utils._inspect numpy.dtypes
+    numpy._typing._array* numpy._utils numpy._utils._[ci]* numpy.dtypes
     numpy.exceptions numpy.fft numpy.fft._* numpy.linalg numpy.linalg._linalg numpy.matrixlib
     numpy.matrixlib.defmatrix numpy.version
 
@@ -36,11 +36,12 @@ CORE = """
 """
 CORE_EXTENSIONS = ("numpy._core._multiarray_umath", "numpy.fft._pocketfft_umath")
 
-# Outside the core, but compiled all the same, since most uses of the code cell need them.
+# Outside the core, but compiled all the same: most uses of the code cell need them, and `numpy.ma`
+# can do without the core's docstrings only if it has none itself.
 OFTEN = """
     _colorize _opcode_metadata _weakrefset base64 codeop copy dataclasses dis hashlib hmac inspect
     opcode random secrets textwrap threading token tokenize traceback weakref
-    numpy.random numpy.random._pickle
+    numpy.ma numpy.ma.core numpy.ma.extras numpy.random numpy.random._pickle
 """
 
 # Importing one of these gives a stand-in, which imports the real module when it is first used.
@@ -134,7 +135,10 @@ _EDITS: dict[str, list[_Edit]] = {
     # Docstrings and signatures are left out, so nothing needs to check, tidy or attach them.
     "_pyodide.docstring": [(_WHOLE, "def get_cmeth_docstring(function): return ''")],
     "numpy._core": [_NO_TEST_HOOK, (r"^    _add_newdocs(_scalars)?,", "")],
-    "numpy._core.overrides": [(r"^        if (not )?verify\b.*:$", "        if False:")],
+    "numpy._core.overrides": [
+        (r"^        if (not )?verify\b.*:$", "        if False:"),
+        (r"__doc__ = get_array_function_like_doc\(public_api\)", r"\g<0> or None"),
+    ],
     # The functions written in Python are imported when they are first looked up.
     "numpy": [
         _NO_TEST_HOOK,

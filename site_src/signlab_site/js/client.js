@@ -22,6 +22,7 @@ import { Scheduler } from "./scheduler.js";
 
 const MODEL_PRIORITY = 100;
 const JOB_PRIORITY = 101;
+const MISSING_MODULE = /^(ModuleNotFound|Import)Error/;
 
 /**
  * @param {EngineConfig} config
@@ -160,7 +161,7 @@ export function createEngine({ runtime, models }, onStatus) {
           return true;
         } catch (error) {
           release();
-          if (!hasRest && messageOf(error).startsWith("ModuleNotFoundError")) {
+          if (!hasRest && MISSING_MODULE.test(messageOf(error))) {
             return { after: loadRest(), otherwise: reject };
           }
           reject(error);

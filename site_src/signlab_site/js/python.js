@@ -36,7 +36,7 @@ export class Python {
   }
 
   /**
-   * The interpreter's own files get the connection first, and it starts while the others arrive.
+   * Downloads come in three waves, and the worker runs each while the next one arrives.
    * @template T
    * @param {RuntimeConfig} runtime
    * @param {Downloads} downloads
@@ -50,8 +50,12 @@ export class Python {
     ]);
     const started = this.#send("start", wasm, standard);
     const layers = [downloads.unzipped(runtime.numpy), downloads.unzipped(runtime.engine)];
-    const installed = layers.map((layer) => this.install(layer));
-    const [result] = await Promise.all([further(), started, ...installed]);
+    const installed = Promise.all(layers.map((layer) => this.install(layer)));
+    const [result] = await Promise.all([
+      Promise.all(layers).then(further),
+      started,
+      installed.then(() => this.#send("import", "numpy")),
+    ]);
     return result;
   }
 

@@ -3,9 +3,8 @@
 import { unpack } from "./lib/packing.js";
 
 /** @type {any} */ let loader;
-/** @type {any} */ let files;
-/** @type {any} */ let install;
-/** @type {any} */ let call;
+/** @type {any} */ let pyodide;
+/** @type {any} */ let entry; // signlab/runtime/guest/sitecustomize.py
 
 /** @param {{data: Uint8Array<ArrayBuffer>}} source */
 async function importSource({ data }) {
@@ -37,24 +36,27 @@ const steps = {
       return instance.then((instance) => ({ instance, module: wasm }));
     };
     const { loadPyodide, ...options } = loader;
-    const pyodide = await loadPyodide({ ...options, indexURL: "./" });
+    pyodide = await loadPyodide({ ...options, indexURL: "./" });
     self.fetch = () => Promise.reject(new TypeError("Python has no network here"));
-    files = pyodide.FS;
-    ({ install, call } = pyodide.pyimport("sitecustomize"));
+    entry = pyodide.pyimport("sitecustomize");
   },
 
   install(bytes) {
     const layer = unpack(bytes);
     for (const [path, { data }] of Object.entries(layer.files)) {
-      files.mkdirTree(path.slice(0, path.lastIndexOf("/")));
-      files.writeFile(path, data, { canOwn: true });
+      pyodide.FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
+      pyodide.FS.writeFile(path, data, { canOwn: true });
     }
-    install(layer.bundle.data);
+    entry.install(layer.bundle.data);
   },
 
+  import: (name) => pyodide.pyimport(name).destroy(),
+
   // Only bytes and text cross over, so there is no proxy to destroy.
-  call: (...args) => call(...args),
+  call: (...args) => entry.call(...args),
 };
+
+self.onunhandledrejection = ({ reason }) => crash(reason);
 
 let previous = Promise.resolve();
 self.onmessage = ({ data: [step, ...args] }) => {

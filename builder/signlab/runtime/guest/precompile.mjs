@@ -11,9 +11,12 @@ const jobs = readFileSync("jobs.json", "utf8");
 try {
   const { loadPyodide } = await import(pathToFileURL(join(indexURL, "pyodide.mjs")).href);
   // A fixed seed fixes the order of sets, so that two builds give the same bytes.
-  const pyodide = await loadPyodide({ indexURL, stdLibURL, env: { PYTHONHASHSEED: "0" } });
+  // Tracebacks keep their line numbers; column ranges would add a fifth to the bytecode.
+  const env = { PYTHONHASHSEED: "0", PYTHONNODEBUGRANGES: "1" };
+  const pyodide = await loadPyodide({ indexURL, stdLibURL, env });
   pyodide.FS.writeFile("precompile.py", readFileSync(new URL("precompile.py", import.meta.url)));
-  pyodide.pyimport("precompile").compile_all(jobs, "/tmp");
+  const failure = pyodide.pyimport("precompile").compile_all(jobs, "/tmp");
+  if (failure) throw failure;
   mkdirSync("compiled");
   for (const name of Object.keys(JSON.parse(jobs))) {
     writeFileSync(join("compiled", name), pyodide.FS.readFile(`/tmp/${name}`));

@@ -2,23 +2,26 @@
 
 import json
 import marshal
-import sys
+from importlib.util import MAGIC_NUMBER
+
+_PYC_HEADER = MAGIC_NUMBER + bytes(12)  # no flags, and no source file to compare with
 
 
-def compile_all(jobs: str, folder: str) -> None:
-    """`jobs` is JSON, {output file: {module: [path, source]}}. Writes each output to `folder`."""
-    magic = sys.modules["_frozen_importlib_external"].MAGIC_NUMBER
+def compile_all(jobs: str, folder: str) -> str | None:
+    """`jobs` is JSON, {output file: {module: [path, source]}}. Gives the error, if there is one."""
     for output, modules in json.loads(jobs).items():
-        bundle = {
-            name: (
-                path,
-                marshal.dumps(compile(source, path, "exec", dont_inherit=True, optimize=2)),
-            )
-            for name, (path, source) in modules.items()
-        }
+        try:
+            bundle = {name: (path, _compile(path, text)) for name, (path, text) in modules.items()}
+        except SyntaxError as error:
+            return f"SyntaxError: {error}"
         with open(f"{folder}/{output}", "wb") as file:
             if output.endswith(".pyc"):
                 [(_, code)] = bundle.values()
-                file.write(magic + bytes(12) + code)
+                file.write(_PYC_HEADER + code)
             else:
                 file.write(marshal.dumps(bundle))
+    return None
+
+
+def _compile(path: str, source: str) -> bytes:
+    return marshal.dumps(compile(source, path, "exec", dont_inherit=True, optimize=2))

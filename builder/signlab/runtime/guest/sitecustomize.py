@@ -91,4 +91,6 @@ if __name__ == "sitecustomize":
     for _line in _archive.get_data("deferred").decode().splitlines():
         _deferred[_line.split()[0]] = _line.split()[1:]
     sys.meta_path.insert(2, Importer)  # after the built-in and frozen modules
-    sys.path.append(f"/lib/python{sys.version_info.major}.{sys.version_info.minor}")
+    _rest = f"/lib/python{sys.version_info.major}.{sys.version_info.minor}"
+    sys.path.append(_rest)
+    sys.modules["encodings"].__path__.append(f"{_rest}/encodings")
