@@ -44,10 +44,10 @@ def pad(x: Array, padding: Tree, fill: float = 0) -> Array:
 
 def without_silent_channels(x: Array) -> Array:
     """Drop the last channels if they are all zero, as many are after a trained ReLU."""
-    if x.shape[3] == 1 or np.count_nonzero(x[..., -1]):
+    if x.shape[3] % 2 or x.strides[3] != x.itemsize:
         return x
-    (heard,) = np.einsum("nhwc,nhwc->c", x, x).nonzero()
-    return x[..., : heard[-1] + 1 if len(heard) else 1]
+    (heard,) = np.bitwise_or.reduce(x.view(np.int64), (0, 1, 2)).nonzero()  # a pair at a time
+    return x[..., : 2 * int(heard[-1]) + 2 if len(heard) else 2]
 
 
 def by_patches(filters: Array, stride: Tree, padding: Tree, x: Array, bias: Array) -> Array:
@@ -99,4 +99,6 @@ def choose_method(kernel: Array, shape: Tree, stride: Tree, padding: Tree) -> Me
     method: Method = partial(fourier.convolve, spectrum)
     if tiled:
         method = partial(by_tiles, method, tile, (h, w), padding)
+    if max(stride) == 1:
+        return method
     return lambda x, bias: method(x, bias)[:, :: stride[0], :: stride[1]]

@@ -46,9 +46,9 @@ def transform_kernel(kernel: Array, size: Tree, padding: Tree) -> Spectrum:
     height, width = extent(size[0], h, top, bottom), extent(size[1], w, left, right)
 
     even = np.zeros((h, w, inputs + inputs % 2, outputs + outputs % 2), np.float32)
-    even[..., :inputs, :outputs] = kernel / 2
+    even[..., :inputs, :outputs] = kernel * (height * width)  # `convolve` divides by this length
     paired = even.view(np.complex64).transpose(3, 2, 1, 0)  # (output pairs, in, w, h)
-    first, second = paired[:, ::2], 1j * paired[:, 1::2]
+    first, second = 0.5 * paired[:, ::2], 0.5j * paired[:, 1::2]
     taps = np.stack([first - second, first + second], axis=2).reshape(paired.shape)  # a, b, a, ...
     if inputs % 2:  # a channel without a partner is its own conjugate, so it needs only a + b
         taps[:, -2] += taps[:, -1]
@@ -74,7 +74,7 @@ def convolve(spectrum: Spectrum, x: Array, bias: Array) -> Array:
     grid = signal[: height * width].reshape(height, width, count, -1)
     grid[:, : x.shape[2], :, :inputs] = x.transpose(1, 2, 0, 3)
     z: Array = signal.view(np.complex64)
-    np.fft.fft(z, axis=0, norm="ortho", out=z)
+    np.fft.fft(z, axis=0, norm="forward", out=z)  # without a norm, NumPy works in float64
 
     both = np.empty((length, count, pairs, 2), np.complex64)
     both[..., 0] = z
@@ -84,6 +84,6 @@ def convolve(spectrum: Spectrum, x: Array, bias: Array) -> Array:
     mixed = dot_rows(both.reshape(length, count, -1)[..., :used], weights[..., :used])
 
     y = mixed.view(np.float32)[..., :outputs]
-    y[0] += bias * length**0.5  # frequency 0 reaches every pixel alike
-    np.fft.ifft(mixed, axis=0, norm="ortho", out=mixed)
+    y[0] += bias * length  # frequency 0 reaches every pixel alike
+    np.fft.ifft(mixed, axis=0, out=mixed)
     return y[: rows * width].reshape(rows, width, count, outputs)[:, :columns].transpose(2, 0, 1, 3)

@@ -75,20 +75,22 @@ class Network(Model):
         for index, layer in enumerate(self.layers):
             if index in owed:
                 layer = {**layer, "activation": "relu"}
-            y = LAYERS[layer["type"]](layer, *(values[i] for i in layer["inputs"]))
+            y = LAYERS[layer["type"]](layer, *[values[i] for i in layer["inputs"]])
             for value in layer["inputs"]:
                 if self.readers[value][-1] == index:
                     values.pop(value, None)
-            if layer["activation"] == "relu" and self._only_pooled(index + 1):
+            if layer["activation"] == "relu" and self._only_pooled[index + 1]:
                 owed.update(self.readers[index + 1])  # the same after pooling, on fewer numbers
             else:
                 y = ACTIVATIONS[layer["activation"]](layer, y)
             values[index + 1] = y
         return values[len(self.layers)]
 
-    def _only_pooled(self, value: int) -> bool:
-        readers = (self.layers[index] for index in self.readers[value])
-        return {(one["type"], one["activation"]) for one in readers} == {("max_pool", "linear")}
+    @cached_property
+    def _only_pooled(self) -> list[bool]:
+        """For each value, whether nothing but plain max pools read it."""
+        kinds = [(layer["type"], layer["activation"]) for layer in self.layers]
+        return [{kinds[i] for i in readers} == {("max_pool", "linear")} for readers in self.readers]
 
     def scores(self, pictures: Pictures) -> Array:
         return self.logits(prepare(pictures, self.steps))

@@ -93,8 +93,17 @@ def test_silent_channels_change_nothing(method, inputs):
         x = normal(rng, 2, 8, 9, inputs)
         x[..., heard:] = 0
         x[0, ..., heard - 1 :] = 0  # only the second picture uses the last heard channel
-        assert convolution.without_silent_channels(x).shape[3] == max(heard, 1)
+        kept = inputs if inputs % 2 else max(2, heard + heard % 2)
+        assert convolution.without_silent_channels(x).shape[3] == kept
         assert_same(LAYERS["conv"](layer, x), naive_conv(layer, x))
+
+
+def test_convolution_takes_any_memory_layout(method):
+    rng = np.random.default_rng(8)
+    layer, x = conv_layer(rng, (3, 3, 4, 2)), normal(rng, 2, 7, 8, 8)
+    flat = np.broadcast_to(x[:, :1, :1, :4], (2, 7, 8, 4))
+    for view in (x[..., ::2], x[:, ::-1, :, 1:5], np.asfortranarray(x[..., :4]), flat):
+        assert_same(LAYERS["conv"](layer, view), naive_conv(layer, view))
 
 
 def test_a_layer_follows_changes_to_its_weights_and_input(method):
