@@ -101,7 +101,8 @@ def _without_metadata(path: Path) -> bytes:
 def _render(env: jinja2.Environment, path: Path, sources: dict[str, Path]) -> Page:
     blocks: list[str] = []
 
-    def keep_from_markdown(value: Any) -> Markup:
+    @jinja2.pass_context  # so that Jinja never calls it while compiling
+    def keep_from_markdown(_: Any, value: Any) -> Markup:
         """HTML waits outside until Markdown is done; text is escaped for Markdown as well."""
         if hasattr(value, "__html__"):
             blocks.append(value.__html__())

@@ -1,8 +1,11 @@
 """The Jinja environment of widgets and pages: what they can call, and how their errors read."""
 
+import marshal
+import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +13,7 @@ import jinja2
 from markupsafe import Markup
 
 from signlab import evaluation
+from signlab.cache import cached, digest
 from signlab.challenges import challenges
 from signlab.config import suggest
 from signlab.figures import classic, examples
@@ -40,6 +44,19 @@ FILTERS: dict[str, Any] = {
 }
 
 
+class Environment(jinja2.Environment):
+    def compile(self, source: Any, name: Any = None, filename: Any = None, *args: Any) -> Any:  # type: ignore[override]
+        """Compiling is a third of a rebuild's time, so the result is cached."""
+        fresh = partial(super().compile, source, name, filename, *args)
+        key = [source, name, filename, args, self.trim_blocks, sys.version, _code_version()]
+        return marshal.loads(cached("templates", key, lambda: marshal.dumps(fresh())))
+
+
+@cache
+def _code_version() -> str:
+    return jinja2.__version__ + digest(Path(__file__).read_bytes())
+
+
 def environment(site: Site) -> jinja2.Environment:
     templates = site.project.theme("templates")
 
@@ -48,7 +65,7 @@ def environment(site: Site) -> jinja2.Environment:
         path = templates.get(name, BUILT_IN / "templates" / name.removeprefix("built-in/"))
         return (read_text(path), str(path), None) if path.is_file() else None
 
-    env = jinja2.Environment(
+    env = Environment(
         loader=jinja2.FunctionLoader(source),
         autoescape=True,
         undefined=jinja2.StrictUndefined,

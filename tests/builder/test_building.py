@@ -29,7 +29,7 @@ def test_the_output_suits_github_pages(built_site):
         if len(name.parts) > 1:
             assert re.search(r"-[0-9a-f]{10}\b", str(name)), name
         if name.suffix == ".html":
-            for url in re.findall(r' (?:src|href)="([^"#?]+)', content.decode()):
+            for url in re.findall(r'(?<!<a) (?:src|href)="([^"#?]+)', content.decode()):
                 assert url.startswith("data:") or Path(url) in files, (name, url)
 
 

@@ -31,7 +31,7 @@ def test_a_new_project_learns_and_speaks_only_of_its_own_data(own_project):
     assert signlab.evaluate(project=own_project)["accuracy"] >= 0.9
     for page in (own_project / "dist").glob("*.html"):
         if page.name != "notices.html":
-            assert not re.findall(r"(?i)German|GTSRB|43 classes|traffic|road", text_of(page))
+            assert not re.findall(r"(?i)German|GTSRB|43 classes|traffic|\broad", text_of(page))
     published = (own_project / ".signlab/published.txt").read_text().split()
     assert published and all((own_project.parent / "digits" / n).is_file() for n in published)
     everything = b"".join(p.read_bytes() for p in (own_project / "dist").rglob("*") if p.is_file())

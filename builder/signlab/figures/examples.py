@@ -4,10 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from signlab.cache import cached
+from signlab.evaluation import engine_digest
 from signlab.site import Site
 from signlab_engine import chance
 from signlab_engine.arrays import Array
 from signlab_engine.distort import SIDE, blur, pose, to_pictures, warp
+from signlab_engine.packing import pack, unpack
 from signlab_engine.preprocess import grayscale
 from signlab_engine.scene import describe
 
@@ -40,6 +43,11 @@ def augmented(site: Site, count: int) -> Array:
 
 def nonsense(site: Site) -> dict[str, Any]:
     """Of some random blotches, the one that the main model is surest about, with every answer."""
+    key = [engine_digest(), [(name, result.stored.digest) for name, result in site.models.items()]]
+    return unpack(cached("nonsense", [*key, PATTERNS], lambda: pack(_find_nonsense(site))))
+
+
+def _find_nonsense(site: Site) -> dict[str, Any]:
     noise = blur(chance.normal(3, (PATTERNS, SIDE, SIDE, 3)), 1.5)
     blotches = to_pictures(128 + 60 * noise / noise.std())
     prediction = site.main.model.predict(blotches)
@@ -49,4 +57,4 @@ def nonsense(site: Site) -> dict[str, Any]:
         name: describe(result.model, result.model.predict(chosen[None]))
         for name, result in site.models.items()
     }
-    return {"picture": chosen, "answers": answers, "tried": PATTERNS}
+    return {"picture": chosen, "answers": answers}
