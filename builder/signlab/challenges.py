@@ -133,8 +133,9 @@ def _prove(site: Site, file: ChallengeFile, name: str, own: bool) -> Challenge |
         if (solution := solution_for(index, goal)) is None:
             continue
         if rules.within is not None:
-            near = abs(solution[rules.control]) + rules.within * RANGES[rules.control].step
-            goal["limit"] = round(min(near, rules.at_most or near), 3)
+            _, high, step = RANGES[rules.control]
+            near = abs(solution[rules.control]) + rules.within * step
+            goal["limit"] = round(min(near, high, rules.at_most or high), 3)
         words = {"model": fool[0], "class": site.classes[goal["class_id"]].label}
         words["target"] = "" if target is None else site.classes[target].label
         title, question = (_fill(text, words) for text in (rules.title, rules.question))

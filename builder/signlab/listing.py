@@ -1,6 +1,8 @@
 """The engine's own source, highlighted for the page."""
 
+import ast
 from importlib.resources import files
+from textwrap import dedent
 
 from markupsafe import Markup
 from pygments import highlight
@@ -12,12 +14,17 @@ from signlab.config import suggest
 from signlab_engine.errors import SignlabError
 
 
-def listing(module: str) -> Markup:
-    """An engine module as spans of Pygments' classes, which css/lab.css colours."""
+def listing(module: str, function: str | None = None) -> Markup:
+    """An engine file, or one function of it, as spans that css/lab-code.css colours."""
     sources = {path.name: path for path in files("signlab_engine").iterdir() if path.is_file()}
     if module not in sources:
         raise SignlabError(f"the engine has no file {module!r}; {suggest(module, sorted(sources))}")
     source = sources[module].read_text(encoding="utf-8")
+    if function is not None:
+        nodes = {n.name: n for n in ast.walk(ast.parse(source)) if isinstance(n, ast.FunctionDef)}
+        if function not in nodes:
+            raise SignlabError(f"{module} has no function {function!r}; {suggest(function, nodes)}")
+        source = dedent(ast.get_source_segment(source, nodes[function], padded=True) or "")
 
     def render() -> bytes:
         return highlight(source, PythonLexer(), HtmlFormatter(nowrap=True)).encode()

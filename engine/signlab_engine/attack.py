@@ -3,6 +3,8 @@
 Every picture tried is a real 8-bit picture, and goes through the model's real preprocessing.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from .arrays import Pictures, Tree
@@ -14,7 +16,7 @@ from .scene import Scene
 from .search import Search, answers, lead, part
 
 STRONGEST = 32  # grey levels, of 255
-STEPS = 60
+STEPS = 30
 MOMENTUM = 0.6
 SURE = 5.0  # a lead, in calibrated scores, that is worth about 99% confidence
 
@@ -39,7 +41,7 @@ def perturb(
         yield step / steps
         slope = sign * trace.gradient(output)
         velocity = MOMENTUM * velocity + slope / max(np.abs(slope).mean(), 1e-30)
-        stride = strength if steps == 1 else strength * 0.5 * (1 - step / steps) ** 2
+        stride = strength * (1 - step / steps) ** 2
         exact = np.minimum(np.maximum(exact + stride * np.sign(velocity), low), high)
         yield (step + 0.5) / steps
         trace = Trace(network, to_pictures(exact))
@@ -75,12 +77,21 @@ def run(scene: Scene, strength: int, target: int | None, iterated: bool) -> Sear
     }
 
 
+def least_strength(works: Callable[[int], Search[bool]], most: int) -> Search[int | None]:
+    """By bisection: a strength that works while the one below it does not."""
+    low, high, rounds = 0, most + 1, most.bit_length()
+    for index in range(rounds):
+        if (middle := (low + high) // 2) > low:
+            worked = yield from part(works(middle), index, rounds)
+            low, high = (low, middle) if worked else (middle, high)
+    return high if high <= most else None
+
+
 def weakest(scene: Scene, target: int | None, iterated: bool) -> Search[Tree]:
-    """The lowest strength at which the attack succeeds, if any does."""
     network, picture = network_of(scene.model), scene.picture
-    for strength in range(1, STRONGEST + 1):
-        search = perturb(network, picture, strength, target, STEPS if iterated else 1)
-        attacked = yield from part(search, strength - 1, STRONGEST)
-        if fooled(network, picture, attacked, target):
-            return {"strength": strength}
-    return {"strength": None}
+
+    def works(strength: int) -> Search[bool]:
+        attacked = yield from perturb(network, picture, strength, target, STEPS if iterated else 1)
+        return fooled(network, picture, attacked, target)
+
+    return {"strength": (yield from least_strength(works, STRONGEST))}

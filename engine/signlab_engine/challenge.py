@@ -6,7 +6,7 @@ out on the first model of `fool`.
 """
 
 from .arrays import Pictures, Tree
-from .attack import STRONGEST, perturb
+from .attack import STRONGEST, least_strength, perturb
 from .distort import Damage, distort
 from .gradients import network_of
 from .model import Model
@@ -65,14 +65,12 @@ def solve(goal: Tree, models: dict[str, Model], original: Pictures) -> Search[Tr
     def gap(picture: Pictures) -> float:
         return max(rule["gap"] for rule in model_rules(goal, models, picture))
 
+    def works(strength: int) -> Search[bool]:
+        return gap((yield from _attacked(goal, models, original, strength))) < 0
+
     if control == "attack":
-        strongest = int(min(goal["limit"] or STRONGEST, STRONGEST))
-        if gap((yield from _attacked(goal, models, original, strongest))) >= 0:
-            return None
-        for strength in range(1, strongest):
-            if gap((yield from _attacked(goal, models, original, strength))) < 0:
-                return {"attack": strength}
-        return {"attack": strongest}
+        strength = yield from least_strength(works, int(min(goal["limit"] or STRONGEST, STRONGEST)))
+        return None if strength is None else {"attack": strength}
     damage = yield from smallest(lambda d: gap(distort(original[None], d)[0]), Damage(), control)
     if damage is None or abs(getattr(damage, control)) > (goal["limit"] or float("inf")):
         return None

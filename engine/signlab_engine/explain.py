@@ -13,9 +13,9 @@ from .unit import arithmetic, as_maps, patch
 
 
 def _columns(count: int) -> int:
-    """Tiles a row, for a sheet about one and a half times as wide as high."""
-    least = math.ceil(math.sqrt(1.5 * count))
-    return min(count, min(range(least, least + 3), key=lambda columns: -count % columns))
+    """Tiles a row, for the largest tiles on a sheet one and a half times as wide as high."""
+    near = math.isqrt(count * 3 // 2)
+    return min(range(near, near + 3), key=lambda columns: max(columns / 1.5, -(-count // columns)))
 
 
 def _colours(maps: Array, axis: tuple[int, ...] | None = None) -> Pictures:
@@ -24,9 +24,9 @@ def _colours(maps: Array, axis: tuple[int, ...] | None = None) -> Pictures:
     return paint.signed(np.sign(shares) * np.sqrt(np.abs(shares)))
 
 
-def _sheet(tiles: Pictures) -> Tree:
+def _sheet(tiles: Pictures, gap: int = 0) -> Tree:
     columns = _columns(len(tiles))
-    return {"picture": paint.sheet(tiles, columns), "columns": columns, "count": len(tiles)}
+    return {"picture": paint.sheet(tiles, columns, gap), "columns": columns, "count": len(tiles)}
 
 
 def filters(scene: Scene) -> Tree:
@@ -37,7 +37,7 @@ def filters(scene: Scene) -> Tree:
     kernels = paint.shares(first["kernel"].transpose(3, 0, 1, 2), (1, 2, 3))
     colour = kernels.shape[-1] == 3
     tiles = to_pictures(127.5 + 127.5 * kernels) if colour else paint.signed(kernels[..., 0])
-    return _sheet(tiles) | {"colour": colour}
+    return _sheet(tiles, gap=1) | {"colour": colour}
 
 
 def feature_maps(trace: Trace, layer: int) -> Tree:

@@ -38,12 +38,11 @@ def overlay(values: Array, picture: Pictures) -> Pictures:
     return to_pictures(heat(values) * cover + 255 * shares(gray - gray.min()) * (1 - cover))
 
 
-def sheet(tiles: Pictures, columns: int) -> Array:
-    """(count, H, W, 3) in rows, as one RGBA picture that is clear after the last tile."""
+def sheet(tiles: Pictures, columns: int, gap: int) -> Array:
+    """(count, H, W, 3) in rows, as one RGBA picture that is clear between and after the tiles."""
     count, height, width, _ = tiles.shape
     rows = -(-count // columns)
-    full = np.zeros((rows * columns, height, width, 4), np.uint8)
-    full[:count, ..., :3], full[:count, ..., 3] = tiles, 255
-    return (
-        full.reshape(rows, columns, height, width, 4).swapaxes(1, 2).reshape(rows * height, -1, 4)
-    )
+    full = np.zeros((rows, columns, height + gap, width + gap, 4), np.uint8)
+    filled = full.reshape(-1, *full.shape[2:])[:count, :height, :width]
+    filled[..., :3], filled[..., 3] = tiles, 255
+    return full.swapaxes(1, 2).reshape(rows * (height + gap), -1, 4)

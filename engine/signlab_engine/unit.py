@@ -6,7 +6,7 @@ from .arrays import Array, Tree
 from .gradients import Trace
 from .network import Network
 
-LISTED = 8  # terms that are shown when a sum is too long to show whole
+LISTED = 5  # terms that are shown when a sum is too long to show whole
 WIDEST = 7
 
 

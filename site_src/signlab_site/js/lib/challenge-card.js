@@ -53,6 +53,7 @@ export function mountChallenge(card, app, record) {
     guess.disabled = !!done;
     guess.value = done?.guess ?? guess.value;
     setAttributes(card, { "data-solved": solved });
+    find(card, "[data-start]").classList.toggle("primary", !done);
     setText(find(card, "[data-start]"), t(done ? "challenge.again" : "challenge.start"));
     setText(
       find(card, "summary .mark"),

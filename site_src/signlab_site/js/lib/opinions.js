@@ -31,7 +31,7 @@ export function showOpinions(panel, { before, after }) {
     setAttributes(row, { "data-answer": is?.top[0], "data-changed": changed });
     find(row, "[data-before]").replaceChildren(...answerNodes(model, was));
     find(row, "[data-after]").replaceChildren(...answerNodes(model, is));
-    find(row, ".outcome").textContent = is ? t(changed ? "lab.changed" : "lab.same") : "";
+    find(row, ".effect").textContent = is ? t(changed ? "lab.changed" : "lab.same") : "";
   }
 }
 

@@ -16,7 +16,7 @@ import { createTask, whenDue } from "../lib/task.js";
 export function mount(element, app) {
   const task = createTask(element, app, "attack", attack);
   const slider = find(element, "input[type=range]", HTMLInputElement);
-  const [method, target] = findAll(element, "select", HTMLSelectElement);
+  const [method, target] = findAll(element, ".fields select", HTMLSelectElement);
   const linked = {
     strength: param(app, "strength", wholeNumber(0, Number(slider.max))),
     method: param(app, "method", oneOf(["fgsm", "iterated"])),

@@ -51,6 +51,7 @@ export function mount(element, app) {
     paint(find(element, "[data-seen]", HTMLCanvasElement), seen.seen);
     const rows = Math.ceil(seen.maps.count / columns);
     showMaps({ columns, rows, column: channel % columns, row: Math.floor(channel / columns) });
+    map.hidden = height * width === 1;
     showMap({ columns: width, rows: height, column, row });
 
     const [top, left, bottom, right] = seen.patch;
