@@ -14,13 +14,17 @@ from . import chance
 from .arrays import Array
 
 GUESSES = 96
-MIDDLE = 0.35  # radius of the area that sets the threshold, as a share of the picture's side
-FACING = 0.9  # cosine of the widest angle between an edge's light side and the way to the centre
-TOLERANCE = 0.65  # pixels between an edge point and an ellipse that it coincides with
+FINALISTS, REFITS = 4, 2  # the best guesses are fitted to their points, this many times
+MIDDLE = 0.32  # radius of the area that sets the threshold, as a share of the picture's side
+FACING = 0.7  # cosine of the widest angle between an edge's light side and the way to the centre
+INNER = 0.08  # edges nearer to the centre than this share of the side belong to the symbol
+ALONG = 0.88  # cosine of the widest angle between an edge and an ellipse that it coincides with
+TOLERANCE = 0.7  # pixels between an edge point and an ellipse that it coincides with
 RADII = (0.17, 0.45)  # smallest and largest believable half-axis, as shares of the side
 FLATTEST = 0.65  # short axis over long axis
-OFF_CENTRE = 0.16  # share of the side
-CREDIBLE = 0.5  # the share of its outline that the winner must have edge points on
+OFF_CENTRE = 0.2  # share of the side
+CREDIBLE = 0.4  # the share of its outline that the winner must have edge points on
+FINE = 2.0**20  # parts of a pixel
 POINTS_PER_RADIUS = 4 * 2**0.5  # a circle of radius r drawn in pixels has this many times r
 
 
@@ -33,6 +37,7 @@ class Search(NamedTuple):
     guesses: Array  # (N, GUESSES, 6) conics
     coincidences: Array  # (N, GUESSES), 0 for a guess that cannot be a sign
     winner: Array  # (N, 6), the best guess, fitted to its points
+    matched: Array  # (N,), its coincidence number
     found: Array  # (N,), whether the winner is credible
 
 
@@ -45,6 +50,15 @@ class Shape(NamedTuple):
     short: Array
     half_width: Array  # of the upright rectangle around it
     half_height: Array
+
+
+class _Points(NamedTuple):
+    """Each picture's edge points, clockwise, padded to P with points that lie on nothing."""
+
+    terms: Array  # (N, 6, P): x², xy, y², x, y, 1, so that conic @ terms is the conic's value
+    slopes: Array  # (N, 6, P): conic @ slopes is how fast that value grows across the edge
+    counts: Array  # (N,)
+    side: int
 
 
 def binarise(gray: Array) -> Array:
@@ -70,28 +84,36 @@ def _grid(height: int, width: int) -> tuple[Array, Array, Array]:
     return x, y, np.argsort(np.where(y < 0, slope - 1, 1 - slope).ravel(), kind="stable")
 
 
-def facing_centre(gray: Array) -> Array:
-    """True where the picture grows lighter toward its centre, as on the rim of a light disc."""
-    x, y, _ = _grid(*gray.shape[1:])
-    x, y, g = x[1:-1, 1:-1], y[1:-1, 1:-1], gray.astype(np.int16)
-    right, down = g[:, :, 2:] - g[:, :, :-2], g[:, 2:] - g[:, :-2]
-    right = (right[:, :-2] + 2 * right[:, 1:-1] + right[:, 2:]).astype(np.float64)  # Sobel's filter
-    down = (down[:, :, :-2] + 2 * down[:, :, 1:-1] + down[:, :, 2:]).astype(np.float64)
-    radius = np.sqrt(x * x + y * y)
-    inward = -x * right - y * down > FACING * radius * np.sqrt(right * right + down * down)
-    facing = np.zeros(gray.shape, np.bool_)
-    facing[:, 1:-1, 1:-1] = inward & (radius > RADII[0] * min(gray.shape[1:]))
-    return facing
+def _toward_light(gray: Array) -> tuple[Array, Array]:
+    """The direction in which each pixel's surroundings grow lighter, by Sobel's filter."""
+    g = gray.astype(np.int16)
+    right, down = np.zeros((2, *gray.shape), np.int16)
+    across, along = g[:, :, 2:] - g[:, :, :-2], g[:, 2:] - g[:, :-2]
+    right[:, 1:-1, 1:-1] = across[:, :-2] + 2 * across[:, 1:-1] + across[:, 2:]
+    down[:, 1:-1, 1:-1] = along[:, :, :-2] + 2 * along[:, :, 1:-1] + along[:, :, 2:]
+    return right, down
 
 
-def _list_points(points: Array) -> tuple[Array, Array]:
-    """The terms x², xy, y², x, y, 1 of each picture's points, clockwise, and how many it has."""
+def facing_centre(right: Array, down: Array) -> Array:
+    """True where the light side is roughly toward the centre, as on the rim of a light disc."""
+    x, y, _ = _grid(*right.shape[1:])
+    radius, steepness = np.sqrt(x * x + y * y), np.sqrt(1.0 * right * right + 1.0 * down * down)
+    return (-x * right - y * down > FACING * radius * steepness) & (radius > INNER * min(x.shape))
+
+
+def _list_points(points: Array, right: Array, down: Array) -> _Points:
     x, y, clockwise = _grid(*points.shape[1:])
     swept = points.reshape(len(points), -1)[:, clockwise]
     counts = swept.sum(axis=1)
     chosen = clockwise[np.argsort(~swept, axis=1, kind="stable")[:, : counts.max(initial=1)]]
-    x, y = x.take(chosen), y.take(chosen)
-    return np.stack([x * x, x * y, y * y, x, y, np.ones_like(x)], axis=1), counts  # (N, 6, P)
+    pixels = chosen + x.size * np.arange(len(points))[:, None]
+    x, y, u, v = x.take(chosen), y.take(chosen), 1.0 * right.take(pixels), 1.0 * down.take(pixels)
+    real = np.arange(chosen.shape[1]) < counts[:, None]
+    scale = np.where(real, -256 / np.sqrt(u * u + v * v), 0)
+    u, v = np.rint(u * scale) / 256, np.rint(v * scale) / 256  # unit steps toward the dark side
+    terms = np.stack([x * x, x * y, y * y, x, y, np.ones_like(x)], axis=1)
+    slopes = np.stack([2 * x * u, x * v + y * u, 2 * y * v, u, v, np.zeros_like(x)], axis=1)
+    return _Points(terms, slopes, counts, min(points.shape[1:]))
 
 
 def conic_through(x: Array, y: Array) -> Array:
@@ -136,26 +158,25 @@ def _could_be_sign(shape: Shape, side: int) -> Array:
     )
 
 
-def _coincide(conics: Array, terms: Array, real: Array, side: int) -> Array:
-    """Which points lie on which conics: (N, K, 6), (N, 6, P), (N, P) -> (N, K, P)."""
+def _coincide(conics: Array, points: _Points) -> Array:
+    """Which points lie on which conics, with their edges along them: (N, K, 6) -> (N, K, P)."""
     shape = shape_of(conics)
-    possible = _could_be_sign(shape, side)[..., None]
     # Near its outline, a conic scaled like this gives the distance from it in pixels.
     distance = _centred(conics)[2] * (np.sqrt(shape.long * shape.short) / 2)[..., None]
-    # Whole numbers make the product exact, in whatever order a machine adds it up.
-    whole = np.rint(np.where(possible, distance, [0, 0, 0, 0, 0, side]) * 2**20)
-    product = whole @ terms
-    return (np.abs(product, out=product) < TOLERANCE * 2**20) & real[:, None]
+    # Whole numbers make the products exact, in whatever order a machine adds them up.
+    whole = np.rint(np.where(_could_be_sign(shape, points.side)[..., None], distance, 0) * FINE)
+    near = np.abs(whole @ points.terms) < TOLERANCE * FINE
+    return near & (whole @ points.slopes > ALONG * FINE)
 
 
 def _fit(terms: Array, chosen: Array) -> Array:
-    """The conic with f = -1 nearest to the chosen points, by least squares: -> (N, 6)."""
-    system = (terms[:, :5] * chosen[:, None]) @ terms.transpose(0, 2, 1)  # (N, 5, 6)
-    for i in range(5):  # Gauss-Jordan elimination
-        pivot = system[:, i] / system[:, i, i, None]
-        system -= system[:, :, i, None] * pivot[:, None]
-        system[:, i] = pivot
-    return np.concatenate([system[:, :, 5], np.full((len(terms), 1), -1.0)], axis=1)
+    """The conics with f = -1 nearest to the chosen points, (N, K, P), by least squares."""
+    system = (terms[:, None, :5] * chosen[:, :, None]) @ terms[:, None].swapaxes(2, 3)
+    for i in range(5):  # Gauss-Jordan elimination of each 5 x 6 system
+        pivot = system[..., i, :] / system[..., i, i, None]
+        system -= system[..., i, None] * pivot[..., None, :]
+        system[..., i, :] = pivot
+    return np.concatenate([system[..., 5], np.full((*chosen.shape[:2], 1), -1.0)], axis=2)
 
 
 @cache
@@ -169,22 +190,25 @@ def _draws() -> Array:
 @np.errstate(divide="ignore", invalid="ignore", over="ignore")
 def find_ellipses(gray: Array) -> Search:
     """Look for the outline of a light disc around the centre of each picture, (N, H, W)."""
-    side, each = min(gray.shape[1:]), np.arange(len(gray))
-    binary = binarise(gray)
+    binary, light = binarise(gray), _toward_light(gray)
     edges = find_edges(binary)
-    points = edges & facing_centre(gray)
-    terms, counts = _list_points(points)
-    real = np.arange(terms.shape[2]) < counts[:, None]
+    facing = edges & facing_centre(*light)
+    points, each = _list_points(facing, *light), np.arange(len(gray))
+    terms = points.terms
 
-    picks = (_draws() * counts[:, None]).astype(np.intp) + each[:, None] * terms.shape[2]
+    picks = (_draws() * points.counts[:, None]).astype(np.intp) + each[:, None] * terms.shape[2]
     guesses = conic_through(terms[:, 3].take(picks), terms[:, 4].take(picks))
-    on_guess = _coincide(guesses, terms, real, side)
+    on_guess = _coincide(guesses, points)
     coincidences = on_guess.sum(axis=2)
 
-    winner = _fit(terms, on_guess[each, coincidences.argmax(axis=1)])
-    on_winner = _coincide(winner[:, None], terms, real, side)[:, 0]
-    winner = _fit(terms, on_winner)
+    # Five points fix an ellipse only roughly, so the best few guesses are fitted to all theirs.
+    on_best = on_guess[each[:, None], np.argsort(-coincidences, kind="stable")[:, :FINALISTS]]
+    for _ in range(REFITS):
+        finalists = _fit(terms, on_best)
+        on_best = _coincide(finalists, points)
+    counts = on_best.sum(axis=2)
+    winner, matched = finalists[each, counts.argmax(axis=1)], counts.max(axis=1)
     shape = shape_of(winner)
     outline = POINTS_PER_RADIUS * (shape.long + shape.short) / 2
-    found = _could_be_sign(shape, side) & (on_winner.sum(axis=1) > CREDIBLE * outline)
-    return Search(binary, edges, points, guesses, coincidences, winner, found)
+    found = matched > CREDIBLE * outline
+    return Search(binary, edges, facing, guesses, coincidences, winner, matched, found)

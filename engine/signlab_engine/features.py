@@ -69,11 +69,16 @@ def colour_layout(pictures: Pictures) -> Array:
     return 2 * layout / np.sqrt((layout * layout).sum(axis=1, keepdims=True) + 0.01)
 
 
-def extract(pictures: Pictures, views: Sequence[Tree], colour: bool = False) -> Array:
-    """Every view's HOG, and the colour layout if asked, side by side: -> (N, features)."""
+def extract(
+    pictures: Pictures, views: Sequence[Tree], colour: bool = False, ellipses: Array | None = None
+) -> Array:
+    """Every view's HOG, and the colour layout if asked, side by side: -> (N, features).
+
+    A caller that has the ellipses' `rectangles` already can pass them in.
+    """
     gray = grayscale(pictures)[..., 0]
-    searching = any(view["crop"] == "ellipse" for view in views)
-    ellipses = rectangles(find_ellipses(gray)) if searching else centred(gray, USUAL_RADIUS)
+    if ellipses is None:
+        ellipses = rectangles(find_ellipses(gray))
     parts = [colour_layout(pictures)] if colour else []
     for view in views:
         planes = correct_gamma(crop(gray, frame(gray, ellipses, view), view["size"]))

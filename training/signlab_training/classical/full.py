@@ -8,7 +8,6 @@ from tqdm import tqdm
 
 from signlab_engine.arrays import Array, Pictures, Tree
 from signlab_engine.distort import blur, pose, to_pictures, warp
-from signlab_engine.errors import SignlabError
 from signlab_engine.preprocess import resize
 from signlab_training.calibration import fit_temperature
 from signlab_training.classical import machines, paper
@@ -25,7 +24,6 @@ COST, WIDTH, SHRINKAGE = 3.0, 1.0, 0.3
 ROTATE, ZOOM, SHIFT, BLUR = 10, 0.12, 1.5, 0.9  # degrees, share, pixels, sigma
 ENOUGH, MOST_COPIES = 6000, 8  # a set smaller than this is given more altered copies
 BATCH = 2048
-TEMPERATURES = np.geomspace(0.03, 3, 201)
 
 
 def jitter(pictures: Pictures, rng: np.random.Generator) -> Pictures:
@@ -49,9 +47,7 @@ def _batches(pictures: Pictures, copies: int, seed: int) -> Iterator[Array]:
 def train(data: TrainingData, seed: int) -> Trained:
     start = perf_counter()
     outputs, labels = np.unique(data.labels, return_inverse=True)
-    known = np.isin(data.validation_labels, outputs)
-    if not known.any():
-        raise SignlabError("No validation picture shows a class that is trained: add pictures.")
+    known = machines.of_classes(data.validation_labels, outputs)
     pictures, truth = data.validation_images[known], data.validation_labels[known]
 
     copies = int(np.clip(ENOUGH // len(labels), 1, MOST_COPIES))
@@ -73,14 +69,14 @@ def train(data: TrainingData, seed: int) -> Trained:
 
     held_out = project(machines.measure(pictures, VIEWS, colour=True)).astype(np.float64)
     scores = machines.oracle(fitted, gamma, points, held_out)
-    temperature = fit_temperature(scores, np.searchsorted(outputs, truth), TEMPERATURES)
+    temperature = fit_temperature(scores, np.searchsorted(outputs, truth), machines.TEMPERATURES)
     spec = {"classes": data.classes, "outputs": outputs.tolist(), "temperature": temperature}
     spec |= {"views": VIEWS, "colour": True, "projection": projection, "gamma": gamma}
     content = machines.export(spec, fitted, points)
     features, directions = projection.shape
     card = {
         "summary": f"A recogniser without a neural network: {features:,} HOG and colour features, "
-        f"reduced to {directions}, and a support vector machine for each of {len(outputs)} classes.",
+        f"reduced to {directions}, and {len(outputs)} support vector machines, one a class.",
         "recipe": {
             "Features": "HOG of the whole picture, HOG of the ellipse at two scales, colour layout",
             "Altered copies of each picture": copies,

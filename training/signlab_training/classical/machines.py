@@ -1,6 +1,6 @@
 """Fitting one-against-the-rest SVMs with scikit-learn, and writing them as a model file."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from sklearn.svm import SVC
 
 from signlab_engine import model_file
 from signlab_engine.arrays import Array, Pictures, Tree
+from signlab_engine.errors import SignlabError
 from signlab_engine.features import extract
 from signlab_engine.load import load_model
 from signlab_engine.preprocess import resize
@@ -22,6 +23,7 @@ CHUNK = 128  # pictures at a time
 SMALL = 1500  # up to this many points are fitted at once
 GROWTH = 300  # points that join a larger problem's working set in one step
 SLACK = 0.01  # a point this far inside the margin is not worth another step
+TEMPERATURES = np.geomspace(0.01, 3, 241)
 
 
 class Machine(NamedTuple):
@@ -38,10 +40,22 @@ class Machine(NamedTuple):
         return kernel(others, points[self.support]) @ self.weights + self.bias
 
 
+def of_classes(validation_labels: Array, outputs: Array) -> Array:
+    """The indices of the validation pictures that a model with these outputs can get right."""
+    known = np.flatnonzero(np.isin(validation_labels, outputs))
+    if not len(known):
+        raise SignlabError("No validation picture shows a class that is trained: add pictures.")
+    return known
+
+
+def chunks(pictures: Pictures) -> Iterator[Pictures]:
+    """The pictures at the models' size, few enough at a time to keep memory small."""
+    return (resize(pictures[at : at + CHUNK], SIZE) for at in range(0, len(pictures), CHUNK))
+
+
 def measure(pictures: Pictures, views: Sequence[Tree], colour: bool = False) -> Array:
     """The engine's features, for any number of pictures."""
-    chunks = (resize(pictures[at : at + CHUNK], SIZE) for at in range(0, len(pictures), CHUNK))
-    return np.concatenate([extract(chunk, views, colour) for chunk in chunks])
+    return np.concatenate([extract(chunk, views, colour) for chunk in chunks(pictures)])
 
 
 def as_stored(values: Array) -> Array:

@@ -6,13 +6,13 @@ from time import perf_counter
 import numpy as np
 
 from signlab_engine.arrays import Array, Tree
-from signlab_engine.errors import SignlabError
+from signlab_training.calibration import fit_temperature
 from signlab_training.classical import machines
 from signlab_training.classical.spiral import Spiral, coarse, fine
 from signlab_training.job import Trained, TrainingData
 
 PER_CLASS = 35
-MOST_TUNING = 5000  # pictures
+MOST_VALIDATION = 8000  # pictures
 GAMMA = 0.5
 VIEW: Tree = {
     "crop": "ellipse",
@@ -45,27 +45,29 @@ def train(data: TrainingData, seed: int) -> Trained:
     start, rng = perf_counter(), np.random.default_rng(seed)
     outputs = chosen_classes(data.classes, data.labels)
     learn = draw(data.labels, outputs, PER_CLASS, rng)
-    tune = rng.permutation(np.flatnonzero(np.isin(data.validation_labels, outputs)))[:MOST_TUNING]
-    if not len(tune):
-        raise SignlabError("No validation picture shows a class that is trained: add pictures.")
-    pictures, labels = data.validation_images[tune], data.validation_labels[tune]
+    known = rng.permutation(machines.of_classes(data.validation_labels, outputs))[:MOST_VALIDATION]
+    pictures, labels = data.validation_images[known], data.validation_labels[known]
+    held_out = machines.measure(pictures, [VIEW]).astype(np.float64)
+    positions = np.searchsorted(outputs, labels)
+    # Tuning flatters its own pictures, so the other half sets the temperature.
+    tune, calibrate = slice((len(known) + 1) // 2), slice(len(known) // 2, None)
 
     points = machines.as_stored(machines.measure(data.images[learn], [VIEW]))
     spiral = Spiral(
         machines.radial(GAMMA),
         points,
         np.searchsorted(outputs, data.labels[learn]),
-        machines.measure(pictures, [VIEW]).astype(np.float64),
-        np.searchsorted(outputs, labels),
+        held_out[tune],
+        positions[tune],
     )
-    untuned = spiral.rate
     rounds = spiral.climb(coarse)[-1].round
     spiral.climb(fine)
 
-    spec = {"classes": data.classes, "outputs": outputs.tolist(), "temperature": None}
+    scores = machines.oracle(spiral.machines, GAMMA, points, held_out)
+    temperature = fit_temperature(scores[calibrate], positions[calibrate], machines.TEMPERATURES)
+    spec = {"classes": data.classes, "outputs": outputs.tolist(), "temperature": temperature}
     spec |= {"views": [VIEW], "colour": False, "projection": None, "gamma": GAMMA}
     content = machines.export(spec, spiral.machines, points)
-    expected = machines.oracle(spiral.machines, GAMMA, points, spiral.tuning)
     costs = [machine.cost for machine in spiral.machines]
     card = {
         "summary": f"The paper's recogniser: it crops to an ellipse, measures {points.shape[1]} "
@@ -76,15 +78,15 @@ def train(data: TrainingData, seed: int) -> Trained:
             "HOG": "8-pixel cells, 2 × 2 blocks, stride 16, 9 signed directions",
             "Kernel": f"RBF, gamma {GAMMA}",
             "C": f"{min(costs):g} to {max(costs):g}, after {rounds} rounds of the spiral",
-            "Validation accuracy with C = 1": f"{untuned:.2%}",
+            "Temperature": temperature,
             "Seed": seed,
         },
-        **machines.check(content, pictures, labels, expected),
+        **machines.check(content, pictures, labels, scores),
         "limits": [
             f"It knows {len(outputs)} classes, and names one of them for any picture at all.",
             "It sees no colour, and expects an upright, light disc near the picture's centre.",
-            "Its scores are not confidences.",
-            "C was tuned on the validation pictures, so its validation accuracy flatters it.",
+            "Its confidence was calibrated on undamaged pictures of its own classes only.",
+            "C was tuned on half of the validation pictures, which flatters that accuracy.",
         ],
         "seconds": round(perf_counter() - start, 1),
     }

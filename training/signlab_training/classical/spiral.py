@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from tqdm import tqdm
 
 from signlab_engine.arrays import Array
 from signlab_training.classical.machines import Kernel, Machine, fit, working_set
@@ -58,7 +59,7 @@ class Spiral:
         while True:
             before, waiting = self.rate, list(range(len(grids)))
             turn = len(visits) // len(grids) + 1
-            while waiting:
+            for _ in tqdm(grids, f"Round {turn}", disable=None, leave=False, delay=3):
                 worst = waiting.pop(int(self.class_rates()[waiting].argmin()))
                 self._sweep(worst, grids[worst])
                 visits.append(Visit(turn, worst, self.machines[worst].cost, self.rate))
