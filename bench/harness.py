@@ -102,7 +102,8 @@ class Bench:
 def chromium() -> Iterator[Browser]:
     """The system's Chromium, or else Playwright's."""
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        own = shutil.which("chromium") or shutil.which("google-chrome")
+        browser = playwright.chromium.launch(executable_path=own)
         try:
             yield browser
         finally:
