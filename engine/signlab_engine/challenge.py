@@ -13,6 +13,9 @@ from .model import Model
 from .scene import Scene, describe
 from .search import Search, lead, settings_of, smallest
 
+# In scores. An attack takes a slightly different path on each device, and must work on all.
+ATTACK_MARGIN = 0.5
+
 
 def model_rules(goal: Tree, models: dict[str, Model], picture: Pictures) -> list[Tree]:
     """What the goal asks of each model. A rule is met when its `gap` is below zero."""
@@ -62,11 +65,12 @@ def solve(goal: Tree, models: dict[str, Model], original: Pictures) -> Search[Tr
     """The settings of the smallest solution that a search finds, or None."""
     control = goal["control"]
 
-    def gap(picture: Pictures) -> float:
-        return max(rule["gap"] for rule in model_rules(goal, models, picture))
+    def gap(picture: Pictures, margin: float = 0) -> float:
+        rules = model_rules(goal, models, picture)
+        return max(rule["gap"] + margin * (rule["rule"] != "confidence") for rule in rules)
 
     def works(strength: int) -> Search[bool]:
-        return gap((yield from _attacked(goal, models, original, strength))) < 0
+        return gap((yield from _attacked(goal, models, original, strength)), ATTACK_MARGIN) < 0
 
     if control == "attack":
         strength = yield from least_strength(works, int(min(goal["limit"] or STRONGEST, STRONGEST)))

@@ -13,8 +13,7 @@ def shrink(scene: Scene, pixels: Array) -> Pictures:
     return resize(np.ascontiguousarray(pixels[..., :3]), len(scene.original))
 
 
-def opinions(scene: Scene, picture: Pictures | None = None) -> Search[Tree]:
-    """Every model's answer for the scene's picture, and for another if one is given."""
+def opinions(scene: Scene, picture: Pictures) -> Search[Tree]:
+    """Every model's answer for the scene's picture, and for what the reader made of it."""
     before = yield from answers(scene, scene.picture)
-    after = None if picture is None else (yield from answers(scene, picture))
-    return {"original": scene.picture, "before": before, "after": after}
+    return {"before": before, "after": (yield from answers(scene, picture))}

@@ -1,5 +1,6 @@
 import dataclasses
 import html
+import inspect
 import re
 from pathlib import Path
 
@@ -130,5 +131,7 @@ def test_a_faulty_challenge_is_an_error_that_names_the_file(own, settings, words
 def test_a_listing_is_the_engines_own_file():
     text = html.unescape(re.sub("<[^>]+>", "", listing("challenge.py")))
     assert text == Path(challenge.__file__).read_text()
+    excerpt = html.unescape(re.sub("<[^>]+>", "", listing("challenge.py", "check")))
+    assert excerpt == inspect.getsource(challenge.check)
     with pytest.raises(SignlabError, match="did you mean"):
         listing("netwerk.py")

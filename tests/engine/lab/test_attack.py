@@ -8,7 +8,7 @@ from signlab_engine.search import finish
 
 
 def test_stop_reads_as_100_at_a_small_strength(scene_of):
-    scene = scene_of("Stop")
+    scene = scene_of("Stop", darken=40)
     target = scene.model.classes.index("Speed limit 100 km/h")
     strength = finish(attack.weakest(scene, target, True))["strength"]
     assert strength <= 8

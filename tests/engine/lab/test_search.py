@@ -60,8 +60,9 @@ def test_a_strip_holds_the_confidence_at_each_position(scene_of):
         assert support == expected.confidences[0, stop]
 
 
-def test_a_class_that_the_model_cannot_answer_has_no_support(scene_of):
+def test_a_class_that_the_model_cannot_answer_has_no_support(scene_of, monkeypatch):
     scene = scene_of("Stop", "hog-svm-paper")
+    monkeypatch.setattr(scene.model, "temperature", None)
     strip = finish(sweep.strip(scene, "blur", scene.model.classes.index("Stop")))
     assert not strip["known"] and not strip["confidences"] and not any(strip["support"])
 

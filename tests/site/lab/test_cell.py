@@ -64,5 +64,5 @@ def test_stop_recovers_from_an_endless_loop(lab, panel, models):
 def test_the_source_is_shown(lab, panel):
     source = lab.page.locator(".lab.source")
     expect(source.locator(".nf", has_text="activations").first).to_be_visible()
-    source.get_by_text("gradients.py").press("Enter")
+    source.locator("summary", has_text="gradients.py").press("Enter")
     expect(source.locator(".nf", has_text="backward")).to_be_visible()

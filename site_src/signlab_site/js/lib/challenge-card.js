@@ -107,8 +107,9 @@ export function mountChallenge(card, app, record) {
     timer = setTimeout(() => {
       const done = record.get();
       if (!done || Math.abs(done.amount ?? Infinity) <= Math.abs(tried)) return;
+      if (done.peeked && done.helped === false) return; // their own result stands
       const answer = site.classes[verdict.rules[0].answer.top[0]].name;
-      record.set({ ...done, amount: tried, answer, helped: done.helped ?? !!done.peeked });
+      record.set({ ...done, amount: tried, answer, helped: !!done.peeked });
       showRecord();
     }, HOLD);
   }

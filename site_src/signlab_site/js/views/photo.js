@@ -46,8 +46,7 @@ export function mount(element, app) {
       try {
         if (!photo) return;
         const args = { pixels: readArea(photo, area) };
-        const options = { model: app.state.engine.models[0] };
-        const picture = await app.ask("photo", "photo.shrink", args, options);
+        const picture = await app.ask("photo", "photo.shrink", args);
         if (!picture || mine !== cropping) return;
         cropped = picture;
         share();

@@ -1,0 +1,159 @@
+"""Each part of the lab in Chromium, from the reader's action to the result on the page."""
+
+import io
+import statistics
+import time
+from collections.abc import Callable, Iterator
+
+from PIL import Image
+from playwright.sync_api import Locator, Page
+
+from signlab_engine import search
+from signlab_engine.distort import Damage
+from signlab_engine.scene import Scene
+
+from .harness import Bench, Row, chromium
+from .pages_host import PagesHost
+
+# Click, or move a slider to `value`; give the milliseconds until an attribute is as wanted.
+TIMED = """([target, value, watched, name, wanted]) => new Promise((resolve) => {
+  const [control, panel] = [target, watched].map((selector) => document.querySelector(selector));
+  const start = performance.now();
+  new MutationObserver((_, observer) => {
+    if (wanted !== null && panel.getAttribute(name) !== wanted) return;
+    observer.disconnect();
+    resolve(performance.now() - start);
+  }).observe(panel, { attributeFilter: [name] });
+  if (value === null) return control.click();
+  control.value = value;
+  control.dispatchEvent(new Event("input", { bubbles: true }));
+})"""
+
+
+def run(bench: Bench) -> list[Row]:
+    with PagesHost(site=bench.site) as host, chromium() as browser:
+        page = browser.new_page(viewport={"width": 1280, "height": 700}, service_workers="block")
+        page.set_default_timeout(120_000)
+        page.goto(host.url("site") + "lab.html")
+        page.wait_for_selector(f'#demo[data-loaded="{page.locator("#demo [data-model]").count()}"]')
+        return [*_in_the_browser(page), _sticker_passes(bench)]
+
+
+def _in_the_browser(page: Page) -> Iterator[Row]:
+    def timed(
+        target: str,
+        value: int | None,
+        watched: str,
+        name: str = "data-task",
+        to: str | None = "idle",
+    ) -> float:
+        return float(page.evaluate(TIMED, [target, value, watched, name, to]))
+
+    def panel(name: str, ready: str = "") -> Locator:
+        """Bring a panel on screen with an undamaged picture, and let its first work end."""
+        page.locator("[data-reset]").dispatch_event("click")
+        page.locator(f".lab.{name}").evaluate("element => element.scrollIntoView()")
+        page.wait_for_selector(f'.lab.{name}[data-awake="yes"]{ready}')
+        page.wait_for_function("document.querySelectorAll('.strip[data-fresh]').length >= 3")
+        page.wait_for_timeout(100)
+        page.wait_for_selector('.lab[data-task="busy"]', state="detached")
+        return page.locator(f".lab.{name}")
+
+    def row(key: str, what: str, trial: Callable[[int], float], rounds: int = 3) -> Row:
+        median = statistics.median(trial(turn) for turn in range(1, rounds + 1))
+        return Row(f"lab_{key}_ms", f"Lab: {what}", median, "ms")
+
+    def slide(turn: int) -> float:
+        return timed("#control-rotate", turn, "#demo", "data-settled", "true")
+
+    panel("breaking-point")
+    yield row(
+        "strips",
+        "strips after a slider rests, 250 ms of waiting included",
+        lambda turn: timed("#control-blur", turn, "[data-strip=rotate]", "data-fresh", ""),
+    )
+    breaking = panel("breaking-point")
+    yield row(
+        "breaking_point",
+        "all four breaking points",
+        lambda _: timed("[data-search]", None, ".breaking-point"),
+        rounds=1,
+    )
+    breaking.locator("[data-prove]").click()
+    yield row("slider_in_job", "slider to every model's answer during a long search", slide, 15)
+    breaking.locator(".task button").dispatch_event("click")
+
+    panel("sticker-map", "[data-task]")
+    yield row(
+        "sticker_map",
+        "sticker heat map, 256 places",
+        lambda turn: timed(".sticker-map input", 8 + turn, ".sticker-map"),
+        rounds=1,
+    )
+    panel("inside", "[data-shown]")
+    yield row(
+        "inside",
+        "a layer's maps and a unit's arithmetic",
+        lambda turn: timed(
+            f".inside label:nth-child({turn + 1}) input", None, ".inside", "data-shown", None
+        ),
+    )
+    panel("saliency")
+    yield row(
+        "saliency",
+        "slider to saliency map",
+        lambda turn: timed("#control-rotate", turn, ".saliency", "data-task"),
+    )
+    panel("attack", "[data-task]")
+    yield row(
+        "attack",
+        "iterated attack, all its steps",
+        lambda turn: timed(".attack .dial input", turn, ".attack"),
+    )
+
+    panel("challenges")
+    first = page.locator(".challenges details").first
+    first.locator("summary").click()
+    first.locator("[data-guess]").fill("1")
+    first.locator("[data-start]").click()
+    page.wait_for_selector("[data-passing]")
+    yield row(
+        "challenge",
+        "slider to a challenge's verdict",
+        lambda turn: timed(".challenges .dial input", turn, ".challenges details"),
+    )
+
+    panel("cell")
+    for key, what in (("cell_first", "code cell's first run"), ("cell", "code cell's later runs")):
+        yield row(key, what, lambda _: timed("[data-run]", None, ".cell"), rounds=1)
+
+    photo, jpeg = panel("photo"), io.BytesIO()
+    Image.effect_mandelbrot((4000, 3000), (-2, -1, 1, 1), 9).convert("RGB").save(jpeg, "JPEG")
+    start = time.perf_counter()
+    photo.locator("input[type=file]").set_input_files(
+        {"name": "photo.jpg", "mimeType": "image/jpeg", "buffer": jpeg.getvalue()}
+    )
+    page.wait_for_selector('.photo[data-task="idle"]')
+    yield row(
+        "photo",
+        "12-megapixel photo to the demo's picture",
+        lambda _: 1000 * (time.perf_counter() - start),
+        1,
+    )
+
+
+def _sticker_passes(bench: Bench) -> Row:
+    """The slowest part: forward passes of the quick search, and of trying every smaller sticker."""
+    models = {"lenet": bench.model("lenet").model}
+    pictures = bench.dataset.split("test").images
+    quick = every = 0
+    for picture in pictures[:: len(pictures) // 4][:4]:
+        job = search.breaking_point(Scene(picture, Damage(), models, "lenet"), "sticker")
+        try:
+            while next(job) is not None:
+                quick += 1
+        except StopIteration as stop:
+            size = (stop.value["settings"] or {"sticker": 25})["sticker"]
+        every += sum(1 for _ in search.every_sticker(lambda _: 1, Damage(), size))
+    what, peer = "Lab: search for the smallest sticker", "trying every smaller sticker"
+    return Row("lab_sticker_passes", what, quick / 4, "forward passes", peer, every / 4)
