@@ -8,6 +8,7 @@ from itertools import islice, zip_longest
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
+from threadpoolctl import threadpool_limits
 
 from signlab.cache import cached_json
 from signlab.challenge_file import ChallengeFile, read_challenge
@@ -118,7 +119,12 @@ def _prove(site: Site, file: ChallengeFile, name: str, own: bool) -> Challenge |
     def solution_for(index: int, goal: Tree) -> Tree:
         key = [goal, digests, site.gallery.ids[index]]
         picture = site.gallery.test.images[index]
-        return cached_json("challenges", key, lambda: finish(solve(goal, models, picture)))
+
+        def search() -> Tree:
+            with threadpool_limits(1):  # for one picture at a time, more threads only wait
+                return finish(solve(goal, models, picture))
+
+        return cached_json("challenges", key, search)
 
     for index, target in islice(_candidates(site, file, own), TRIES):
         goal: Tree = {

@@ -8,6 +8,8 @@ import pytest
 
 from signlab.building import gather_site
 from signlab.challenges import challenges
+from signlab.datasets import open_dataset
+from signlab.gallery import choose_pictures
 from signlab.listing import listing
 from signlab.project import BUILT_IN, open_project
 from signlab_engine import challenge
@@ -63,8 +65,17 @@ def test_every_built_in_challenge_is_solvable_on_the_drawings(shipped):
     assert_all_solvable(shipped)
 
 
-def test_every_built_in_challenge_is_solvable_on_the_photos(shared_data, tmp_path):
-    assert_all_solvable(gather_site(open_project(tmp_path, shared_data / "gtsrb"), False, []))
+def test_every_built_in_challenge_is_solvable_on_the_photos(shipped, shared_data):
+    data = open_dataset(shared_data / "gtsrb")
+    test, count = data.split("test"), len(data.classes)
+    offered = choose_pictures(test, [], count).published  # the rest need not be evaluated
+    test = test._replace(images=test.images[offered], labels=test.labels[offered])
+    results = [
+        dataclasses.replace(result, prediction=result.model.predict(test.images))
+        for result in shipped.gallery.results
+    ]
+    gallery = choose_pictures(test, results, count)
+    assert_all_solvable(dataclasses.replace(shipped, data=data, gallery=gallery))
 
 
 def test_a_site_with_other_classes_and_models_keeps_the_challenges_that_suit_it(shipped):
