@@ -127,7 +127,7 @@ def _visit(browser: Browser, url: str | None = None) -> Iterator[Page]:
 
 def _start(browser: Browser, url: str, slow: bool) -> float:
     with _visit(browser) as page:
-        page.wait_for_timeout(500)  # opening a window keeps the browser busy for a moment
+        page.wait_for_timeout(1000)  # opening a window keeps the browser busy for a moment
         with _slowed(browser) if slow else nullcontext():
             page.goto(url, wait_until="commit")
             return page.wait_for_function("window.firstLiveAnswer").json_value() / 1000

@@ -172,11 +172,8 @@ export function createEngine({ runtime, models }, onStatus) {
     });
   }
 
-  // Later, so that the caller has its engine before the first report.
-  queueMicrotask(() => {
-    report({});
-    start(false);
-  });
+  start(false);
+  queueMicrotask(() => report({})); // once the caller has its engine
 
   return {
     /**
