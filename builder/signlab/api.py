@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from signlab.models import StoredModel, class_mismatch, find_model
+from signlab.models import SHIPPED, StoredModel, class_mismatch, find_model
 from signlab_engine.model import Model
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ FILES_AT_A_TIME = 2048
 
 def load_model(model: Place, project: Place = ".") -> Model:
     """A model by name or file. Its `predict` takes uint8 RGB arrays of any size."""
-    return find_model(Path(project), str(model)).model
+    return _choose(model, Path(project))[0].model
 
 
 def predict(
@@ -94,10 +94,14 @@ def _choose(model: Place | None, root: Path) -> tuple[StoredModel, dict[str, str
     if model is not None and not (root / "signlab.toml").exists():
         return find_model(root, str(model)), {}  # starts faster without the settings' reader
     from signlab.config import read_config
-    from signlab.project import BUILT_IN, CONFIG
+    from signlab.project import BUILT_IN, CONFIG, open_project
 
     config = read_config(root / CONFIG if (root / CONFIG).exists() else BUILT_IN / CONFIG)
-    return find_model(root, str(model or config.models[0])), config.class_names
+    stored = find_model(root, str(model or config.models[0]))
+    # Until a project's own `robust` is trained, the shipped one must not answer in its place.
+    if config.data and stored.path.parent == SHIPPED and stored.name in config.models:
+        _class_ids(stored, open_project(root).dataset().classes)
+    return stored, config.class_names
 
 
 def _class_ids(stored: StoredModel, classes: tuple[str, ...]) -> list[int]:

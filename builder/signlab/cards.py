@@ -7,6 +7,7 @@ from signlab.datasets import SPLITS, Dataset
 from signlab.evaluation import predict_split, summarize
 from signlab.held_out import picture_ids
 from signlab.models import Card, StoredModel
+from signlab.project import Project
 from signlab_engine.load import load_model
 
 
@@ -14,10 +15,11 @@ def class_counts(dataset: Dataset) -> dict[str, list[int]]:
     return {name: [int(n) for n in dataset.counts(name)] for name in SPLITS if dataset.has(name)}
 
 
-def complete_card(path: Path, content: bytes, card: Card, dataset: Dataset) -> Card:
+def complete_card(project: Project, path: Path, content: bytes, card: Card) -> Card:
     """Add what the exported weights do in the engine to what training recorded."""
     stored = StoredModel(path, content, load_model(content))
     vars(stored)["card"] = {}  # whatever card lies there belongs to the model being replaced
+    dataset = project.dataset(stored.model.size)
     card = card | {
         "data": {
             "title": dataset.title,

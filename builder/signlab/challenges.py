@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 
-from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 from threadpoolctl import threadpool_limits
 
@@ -16,7 +15,7 @@ from signlab.config import suggest
 from signlab.evaluation import engine_digest
 from signlab.project import BUILT_IN
 from signlab.site import Site
-from signlab.text import visible_files
+from signlab.text import markdown, visible_files
 from signlab_engine.arrays import Tree
 from signlab_engine.attack import STRONGEST
 from signlab_engine.challenge import solve
@@ -27,7 +26,7 @@ from signlab_engine.search import finish
 
 TRIES = 12  # pictures, before a challenge counts as unsolvable
 RANGES = CONTROLS | {"attack": Control(0, STRONGEST, 1)}
-MARKDOWN = MarkdownIt("commonmark", {"typographer": True}).enable(["table", "smartquotes"])
+MARKDOWN = markdown()
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,7 @@ def read_images(paths: Sequence[Path], size: int) -> Pictures:
 
 def decode_image(source: IO[bytes] | bytes, name: str) -> Pictures:
     """Like `read_image`, from an open file or its content. `name` is for error messages."""
-    _set_up_pillow()
+    set_up_pillow()
     file = io.BytesIO(source) if isinstance(source, bytes) else source
     try:
         image = Image.open(file, formats=tuple(FORMATS))
@@ -77,7 +77,7 @@ def decode_image(source: IO[bytes] | bytes, name: str) -> Pictures:
 
 
 @cache
-def _set_up_pillow() -> None:
+def set_up_pillow() -> None:
     from pillow_heif import register_heif_opener
 
     register_heif_opener(thumbnails=False)

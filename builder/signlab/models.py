@@ -96,9 +96,12 @@ def class_mismatch(stored: StoredModel, classes: tuple[str, ...]) -> SignlabErro
         detail = f"the model lacks {extra[0]!r}"
     elif lacking := [name for name in theirs if name not in classes]:
         detail = f"the data lacks {lacking[0]!r}"
+    fix = "give --data the pictures that it was made for, or move the file away"
+    if stored.path.parent == SHIPPED:
+        fix = f"run `signlab train {stored.name}` on this data first"
     return SignlabError(
-        f"the {len(theirs)} classes of model {stored.name!r} differ from the data's {len(classes)}"
-        f" ({detail}); run `signlab train {stored.name}` on this data"
+        f"{stored.path}: its {len(theirs)} classes differ from the data's {len(classes)} "
+        f"({detail}); {fix}"
     )
 
 

@@ -8,7 +8,6 @@ from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
 import jinja2
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 from mdit_py_plugins.anchors import anchors_plugin
@@ -16,16 +15,15 @@ from mdit_py_plugins.front_matter import front_matter_plugin
 from PIL import Image, ImageOps
 
 from signlab.config import suggest
+from signlab.images import is_picture, set_up_pillow
 from signlab.project import BUILT_IN, STARTER, Project
 from signlab.templating import located_errors
-from signlab.text import read_text, visible_files
+from signlab.text import markdown, read_text, visible_files
 from signlab_engine.errors import SignlabError
 
-MARKDOWN = MarkdownIt("commonmark", {"typographer": True}).enable(["table", "smartquotes"])
-MARKDOWN.use(anchors_plugin, min_level=2, max_level=3).use(front_matter_plugin)
+MARKDOWN = markdown().use(anchors_plugin, min_level=2, max_level=3).use(front_matter_plugin)
 BLOCK = re.compile(r"\s*<(aside|details|div|dl|figure|nav|ol|p|pre|section|table|ul)\b")
 NOTICES = "notices.md"
-PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".avif", ".tif", ".tiff")
 
 
 @dataclass(frozen=True)
@@ -79,17 +77,18 @@ def render_pages(env: jinja2.Environment, project: Project) -> dict[str, bytes]:
 def attachments(project: Project) -> dict[str, bytes]:
     """The other files in `pages/`, published as they are, but for a photo's metadata."""
     return {
-        name: _without_metadata(path)
-        if name.lower().endswith(PHOTO_SUFFIXES)
-        else path.read_bytes()
+        name: _without_metadata(path) if is_picture(name) else path.read_bytes()
         for name, path in visible_files(project.source / "pages").items()
         if not name.endswith(".md")
     }
 
 
 def _without_metadata(path: Path) -> bytes:
+    set_up_pillow()
     with Image.open(path) as image:
-        if not (image.getexif() or {"xmp", "XML:com.adobe.xmp", "comment"} & image.info.keys()):
+        if image.format == "GIF" or not (
+            image.getexif() or {"xmp", "XML:com.adobe.xmp", "comment"} & image.info.keys()
+        ):
             return path.read_bytes()
         upright = ImageOps.exif_transpose(image)
         upright.info = {k: v for k, v in image.info.items() if k in ("icc_profile", "transparency")}

@@ -29,6 +29,10 @@ def load_models(
         if stored is None:
             _train(project, name, download)
             stored = read_model(own_path(project.root, name))
+        if stored.card.get("data", {}).get("kind") == "drawn":
+            logging.getLogger(__name__).warning(
+                "%s was trained on drawings; move it away to use the shipped model", stored.path
+            )
         models.append(stored)
     return models
 

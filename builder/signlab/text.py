@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+from markdown_it import MarkdownIt
+
+from signlab.images import is_visible
 from signlab_engine.errors import SignlabError
 
 
@@ -19,7 +22,10 @@ def visible_files(folder: Path) -> dict[str, Path]:
         name.as_posix(): path
         for name, path in found.items()
         if path.is_file()
-        and not any(part.startswith((".", "__")) for part in name.parts)
-        and name.name.lower() not in ("thumbs.db", "desktop.ini")
+        and all(is_visible(part) and part != "__pycache__" for part in name.parts)
         and not name.name.endswith("~")
     }
+
+
+def markdown() -> MarkdownIt:
+    return MarkdownIt("commonmark", {"typographer": True}).enable(["table", "smartquotes"])

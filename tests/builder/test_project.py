@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
@@ -15,6 +16,7 @@ from PIL import Image
 import signlab
 from signlab.cache import write_atomic
 from signlab.cli import main
+from signlab.images import set_up_pillow
 from signlab.models import SHIPPED
 
 
@@ -73,11 +75,13 @@ def test_files_as_windows_saves_them_give_the_same_site(project):
     assert (signlab.build(project).out / "index.html").read_bytes() == before
 
 
-def test_a_photo_beside_the_pages_loses_its_metadata(project):
+@pytest.mark.parametrize(("name", "kind"), [("photo.JPG", "JPEG"), ("photo.heic", "HEIF")])
+def test_a_photo_beside_the_pages_loses_its_metadata(project, name, kind):
+    set_up_pillow()
     exif = Image.Exif()
     exif[0x010F], exif[0x0112] = "Secret camera", 6
-    Image.new("RGB", (40, 20)).save(project / "pages/photo.JPG", "JPEG", exif=exif)
-    published = signlab.build(project).out / "photo.JPG"
+    Image.new("RGB", (40, 20)).save(project / "pages" / name, kind, exif=exif.tobytes())
+    published = signlab.build(project).out / name
     assert b"Secret" not in published.read_bytes()
     assert Image.open(published).size == (20, 40)
 
@@ -114,6 +118,33 @@ def test_a_model_of_other_classes_is_an_error(project):
     shutil.copy(SHIPPED / "lenet.signlab", project / "models/hog-svm.signlab")
     with pytest.raises(signlab.SignlabError, match="differ from the data's"):
         signlab.build(project)
+
+
+def test_an_untrained_project_does_not_borrow_the_sign_model(project):
+    shutil.rmtree(project / "models")
+    with pytest.raises(signlab.SignlabError, match="run `signlab train hog-svm`"):
+        next(signlab.predict(project / "../digits", project=project))
+
+
+def test_a_model_smaller_than_the_pictures_is_still_tested_on_held_out_ones(project):
+    before = signlab.evaluate(project=project)["images"]
+    prepend(project / "signlab.toml", "size = 64")
+    signlab.build(project, train=["hog-svm"])
+    assert signlab.evaluate(project=project)["images"] == before
+
+
+def test_an_import_gets_the_order_of_classes_that_fits():
+    from signlab.class_order import output_order
+
+    names, labels = tuple(map(str, range(12))), np.arange(12)
+    split = SimpleNamespace(images=labels, labels=labels)
+    data = SimpleNamespace(classes=names, kind="custom", has=bool, split=lambda _: split)
+    config = SimpleNamespace(keras={"mine": SimpleNamespace(classes=None)})
+    project = SimpleNamespace(config=config, config_path="signlab.toml")
+    for order in (list(range(12)), [0, 1, 10, 11, *range(2, 10)]):
+        answers = np.argsort(order)
+        model = SimpleNamespace(temperature=None, predict=lambda x, a=answers: (a[x], x, None))
+        assert output_order(project, "mine", model, data) == order
 
 
 def test_a_new_split_never_tests_on_old_training_pictures(project):

@@ -193,4 +193,4 @@ def test_without_tensorflow_the_error_names_the_extra():
     script = "import sys; sys.modules['tensorflow'] = None; import signlab_training.framework"
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "SignlabError" in result.stderr.splitlines()[-1]
-    assert "signlab[train]" in result.stderr.splitlines()[-1]
+    assert "[train]" in result.stderr.splitlines()[-1]

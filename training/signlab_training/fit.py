@@ -79,7 +79,9 @@ def fit(
                         average.update()
                     bar.update()
                 if not np.isfinite(totals).all():
-                    raise SignlabError(f"Training {title} diverged: try another --seed.")
+                    raise SignlabError(
+                        f"Training {title} diverged: set another seed in signlab.toml."
+                    )
                 accuracy, loss = grade(logits(validation[0]), validation[1])
                 row = (epoch + 1, *(totals / plan.steps).tolist(), accuracy, loss)
                 for name, number in zip(CURVES, row, strict=True):

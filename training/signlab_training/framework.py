@@ -34,7 +34,7 @@ try:
 except ImportError as error:
     raise SignlabError(
         f"Training or importing a network needs TensorFlow ({error}): "
-        "install the train extra, as in pip install 'signlab[train]'."
+        "install the train extra, as in pip install '.[train]' in signlab's folder."
     ) from error
 
 tf.get_logger().setLevel("ERROR")

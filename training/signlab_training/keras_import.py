@@ -73,7 +73,6 @@ def _import(path: Path, classes: Sequence[str], preprocess: Sequence[str]) -> Tr
         "oracle_gap": oracle_gap(ours, theirs),
         "limits": [
             "It was trained elsewhere. If it saw the test pictures, their accuracy flatters it.",
-            "Its outputs are taken to be in the order of the data's classes.",
         ],
         "seconds": round(time.perf_counter() - start, 1),
     }

@@ -10,7 +10,7 @@ from signlab.cli import options
 @options.data
 @options.download
 @options.out
-@click.option("--train", multiple=True, metavar="MODEL", help="Train this model first, anew.")
+@click.option("--train", multiple=True, metavar="MODEL", help="Train this model even if it exists.")
 def build(data: Path | None, download: bool, out: Path | None, train: tuple[str, ...]) -> None:
     """Build the site."""
     click.echo(api.build(".", data, out, download=download, train=train).report())

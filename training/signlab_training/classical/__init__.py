@@ -8,7 +8,7 @@ try:
 except ImportError as error:
     raise SignlabError(
         f"Fitting an SVM needs scikit-learn ({error}): "
-        "install the train extra, as in pip install 'signlab[train]'."
+        "install the train extra, as in pip install '.[train]' in signlab's folder."
     ) from error
 
 RECIPES = {"hog-svm": full.train, "hog-svm-paper": paper.train}
