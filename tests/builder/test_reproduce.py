@@ -32,7 +32,7 @@ def test_any_folder_of_classes_is_reproduced(tmp_path):
     assert [row["class"] for row in study["per_class"]] == ["sign 1", "sign 9", "sign 17"]
     assert (sum(study["images"].values()), study["features"], study["seeds"]) == (18, 144, 2)
     assert study["paper_protocol_accuracy"] >= study["stages"]["untuned"]["protocol"]["mean"]
-    assert study["untouched_test_accuracy"] > 0.6
+    assert study["stages"]["untuned"]["untouched"]["mean"] > 0.6
     assert all(climb == sorted(climb) for climb in study["climbs"].values())
     assert "90.2% on its own 15 classes" in "\n".join(paper.report(study))
 

@@ -39,6 +39,8 @@ def check_against_cpython(visit, models):
 def test_every_stage_follows_the_demo_and_matches_cpython(visit, models):
     page = visit.open("classic.html").page
     outside = page.locator('#svm-votes [data-note="outside"]')
+    page.locator("#svm-votes").scroll_into_view_if_needed()
+    page.wait_for_selector('#svm-votes[aria-busy="false"]')
     expect(outside).to_contain_text("“Stop” is not among the 17 classes")
 
     page.locator('#svm-votes [data-offer="1"]').click()

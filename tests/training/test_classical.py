@@ -135,6 +135,16 @@ def test_tiny_and_empty_classes_train_the_same_way_twice(signs, recipe):
     assert classical.train(recipe, data, seed=3).model == trained.model
 
 
+def test_the_paper_model_tunes_c_only_on_enough_pictures(signs):
+    few = job(signs.take(np.isin(signs.labels, [1, 14])), tuple("abcdefghijklmnop"))
+    many = few._replace(
+        validation_images=few.validation_images.repeat(10, axis=0),
+        validation_labels=few.validation_labels.repeat(10),
+    )
+    assert "too few" in classical.train("hog-svm-paper", few).card["recipe"]["C"]
+    assert "rounds of the spiral" in classical.train("hog-svm-paper", many).card["recipe"]["C"]
+
+
 def test_a_trial_never_tunes_on_its_training_pictures():
     labels = np.repeat([0, 2], 50)
     pool = Labelled(np.arange(100), labels)

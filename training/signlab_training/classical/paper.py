@@ -13,6 +13,7 @@ from signlab_training.job import Trained, TrainingData
 
 PER_CLASS = 35
 MOST_VALIDATION = 8000  # pictures
+FEWEST_TUNING = 10  # a class; with fewer, most Cs tie, and the first of them underfits
 GAMMA = 0.5
 VIEW: Tree = {
     "crop": "ellipse",
@@ -60,15 +61,19 @@ def train(data: TrainingData, seed: int) -> Trained:
         held_out[tune],
         positions[tune],
     )
-    rounds = spiral.climb(coarse)[-1].round
-    spiral.climb(fine)
+    tuned, caveats = "1: there are too few validation pictures to tune it", []
+    if len(spiral.tuning) >= FEWEST_TUNING * len(outputs):
+        rounds = spiral.climb(coarse)[-1].round
+        spiral.climb(fine)
+        costs = [machine.cost for machine in spiral.machines]
+        tuned = f"{min(costs):g} to {max(costs):g}, after {rounds} rounds of the spiral"
+        caveats = ["C was tuned on half of the validation pictures, which flatters that accuracy."]
 
     scores = machines.oracle(spiral.machines, GAMMA, points, held_out)
     temperature = fit_temperature(scores[calibrate], positions[calibrate], machines.TEMPERATURES)
     spec = {"classes": data.classes, "outputs": outputs.tolist(), "temperature": temperature}
     spec |= {"views": [VIEW], "colour": False, "projection": None, "gamma": GAMMA}
     content = machines.export(spec, spiral.machines, points)
-    costs = [machine.cost for machine in spiral.machines]
     card = {
         "summary": f"The paper's recogniser: it crops to an ellipse, measures {points.shape[1]} "
         f"HOG features and asks {len(outputs)} support vector machines, one for each class.",
@@ -77,7 +82,7 @@ def train(data: TrainingData, seed: int) -> Trained:
             "Crop": "the ellipse found by RHT_MCN, stretched to 32 × 32; gamma 0.5",
             "HOG": "8-pixel cells, 2 × 2 blocks, stride 16, 9 signed directions",
             "Kernel": f"RBF, gamma {GAMMA}",
-            "C": f"{min(costs):g} to {max(costs):g}, after {rounds} rounds of the spiral",
+            "C": tuned,
             "Temperature": temperature,
             "Seed": seed,
         },
@@ -86,7 +91,7 @@ def train(data: TrainingData, seed: int) -> Trained:
             f"It knows {len(outputs)} classes, and names one of them for any picture at all.",
             "It sees no colour, and expects an upright, light disc near the picture's centre.",
             "Its confidence was calibrated on undamaged pictures of its own classes only.",
-            "C was tuned on half of the validation pictures, which flatters that accuracy.",
+            *caveats,
         ],
         "seconds": round(perf_counter() - start, 1),
     }
