@@ -32,12 +32,12 @@ def check_against_cpython(visit, models):
     )
     assert scores == pytest.approx(stages["scores"], abs=1e-4)
     expect(page.locator("[data-wins]")).to_have_attribute("data-machine", str(stages["answer"]))
-    expect(page.locator('[data-vote="yes"]')).to_have_count(stages["counts"]["yes"])
+    expect(page.locator('[data-vote="yes"]')).to_have_count(sum(stages["votes"]))
     return stages
 
 
 def test_every_stage_follows_the_demo_and_matches_cpython(visit, models):
-    page = visit.open("classic.html").page
+    page = visit.open("classic.html?sign=Stop").page
     outside = page.locator('#svm-votes [data-note="outside"]')
     page.locator("#svm-votes").scroll_into_view_if_needed()
     page.wait_for_selector('#svm-votes[aria-busy="false"]')
