@@ -8,8 +8,9 @@ RULES = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 PAGES = ["index.html", "compare.html", "classic.html", "lab.html", "notices.html"]
 
 
-def violations(page):
-    found = page.evaluate("tags => axe.run({runOnly: tags, resultTypes: ['violations']})", RULES)
+def violations(page, part="html"):
+    options = {"runOnly": RULES, "resultTypes": ["violations"]}
+    found = page.evaluate("(args) => axe.run(...args)", [part, options])
     return [(v["id"], [n["html"][:150] for n in v["nodes"][:3]]) for v in found["violations"]]
 
 
@@ -17,8 +18,8 @@ def violations(page):
 def test_wcag_aa_in_both_themes_and_no_sideways_scrolling(visit, name):
     page = visit.open(f"{name}?rotate=70&sticker=8", live=name != "notices.html").page
     page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
-    for view in page.locator("[data-view]:visible").all():
-        view.scroll_into_view_if_needed()
+    for view in page.locator("main > [data-view]").all():
+        view.evaluate("e => e.scrollIntoView()")
         expect(view).to_have_attribute("data-awake", "yes")
     page.evaluate("scrollTo(0, 0)")
     page.add_script_tag(path=AXE)
@@ -30,6 +31,16 @@ def test_wcag_aa_in_both_themes_and_no_sideways_scrolling(visit, name):
         page.set_viewport_size({"width": width, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") == width
     assert page.locator(".chart").count() == page.locator(".chart:has(table)").count()
+
+
+def test_the_docked_demo_is_accessible_and_unfolds(visit):
+    page = visit.open(live=False).page
+    page.locator("#mistakes").evaluate("e => e.scrollIntoView()")
+    expect(page.locator("#demo .verdict")).to_be_in_viewport()
+    page.add_script_tag(path=AXE)
+    assert violations(page, "#demo") == []
+    page.get_by_role("button", name="All controls").press("Enter")
+    expect(page.get_by_role("button", name="Random")).to_be_in_viewport()
 
 
 @pytest.mark.parametrize("width", [360, 1280])
