@@ -45,7 +45,7 @@ FILTERS: dict[str, Any] = {
 
 
 class Environment(jinja2.Environment):
-    def compile(self, source: Any, name: Any = None, filename: Any = None, *args: Any) -> Any:  # type: ignore[override]
+    def compile(self, source: Any, name: Any = None, filename: Any = None, *args: Any) -> Any:
         """Compiling is a third of a rebuild's time, so the result is cached."""
         fresh = partial(super().compile, source, name, filename, *args)
         key = [source, name, filename, args, self.trim_blocks, sys.version, _code_version()]
