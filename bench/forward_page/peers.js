@@ -25,7 +25,10 @@ export async function tensorFlow({ layers, shape }) {
     return {
       conv: (x) => tf.fused.conv2d({ x, filter, bias, strides: stride, pad, activation }),
       dense: (a) => tf.fused.matMul({ a, b: filter, bias, activation }),
-      max_pool: (x) => tf.maxPool(x, size, stride, pad),
+      max_pool: (x) => {
+        const pooled = tf.maxPool(x, size, stride, pad);
+        return activation === "relu" ? tf.relu(pooled) : pooled;
+      },
       flatten: (x) => tf.reshape(x, [1, -1]),
       dropout: (x) => x,
     }[type];

@@ -40,12 +40,10 @@ class Gallery:
         shown = [i for i in self.samples[truth] + self.mistakes[truth] if class_ids[i] == answer]
         return max(shown, key=lambda i: np.diff(np.sort(scores[i])[-2:]).sum(), default=None)
 
-    def class_pack(self, class_id: int) -> bytes:
-        """One class's pictures, samples first, with every model's answers; gzipped."""
-        chosen = self.samples[class_id] + self.mistakes[class_id]
+    def pack(self, chosen: list[int]) -> bytes:
+        """These pictures with every model's answers; gzipped."""
         packed = pack(
             {
-                "samples": len(self.samples[class_id]),
                 "ids": [self.ids[index] for index in chosen],
                 "answers": [self.answers(index) for index in chosen],
                 "pictures": self.test.images[chosen],

@@ -28,7 +28,8 @@ class ClassInfo:
     name: str  # as the data has it; links use this
     label: str  # as the page shows it
     icon: str | None
-    pack: str | None  # None if no test picture has this class
+    pack: str | None  # of the picker's pictures; None if no test picture has this class
+    mistakes: str | None  # the pack of its other published pictures
 
 
 @dataclass(frozen=True)
@@ -77,16 +78,20 @@ class Site:
         infos = []
         for class_id, name in enumerate(self.data.classes):
             samples = self.gallery.samples[class_id]
-            icon = pack = None
-            if samples:
-                pack = self.files.add(f"pictures/{class_id}.bin", self.gallery.class_pack(class_id))
+            icon = None
+            pack, others = (
+                self.files.add(f"pictures/{class_id}.bin", self.gallery.pack(chosen))
+                if chosen
+                else None
+                for chosen in (samples, self.gallery.mistakes[class_id])
+            )
             if self.data.kind != "custom":
                 drawing = signlab_assets.sign_svg(class_id).encode()
                 icon = self.files.add(f"icons/{class_id}.svg", drawing)
             elif samples:
                 icon = self.picture_url(samples[0])
             label = self.config.class_names.get(name, name)
-            infos.append(ClassInfo(class_id, name, label, icon, pack))
+            infos.append(ClassInfo(class_id, name, label, icon, pack, others))
         return infos
 
     @cached_property

@@ -10,6 +10,8 @@ from signlab.text import read_text
 
 ENTRY = "main.js"
 STATIC_IMPORT = re.compile(rb'^(?:import|\}) .*?"(\.[^"]+)";$', re.MULTILINE)
+# Type annotations on lines of their own: a quarter of our scripts' bytes, and of no use to a page.
+JSDOC = re.compile(rb"^ */\*\*(?:(?!\*/).)*\*/\n", re.MULTILINE | re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,12 @@ def add_theme(project: Project, files: Files) -> Theme:
     sheets = project.theme("css")
     order = sorted(sheets, key=lambda name: (not (BUILT_IN / "css" / name).exists(), name))
     css = "\n".join(read_text(sheets[name]) for name in order if name.endswith(".css"))
-    scripts = {name: path.read_bytes() for name, path in project.theme("js").items()}
+    scripts = {
+        name: JSDOC.sub(b"", path.read_bytes())
+        if path.is_relative_to(BUILT_IN)
+        else path.read_bytes()
+        for name, path in project.theme("js").items()
+    }
     folder = files.add_folder("js", scripts)
     needed = [ENTRY]
     for name in needed:

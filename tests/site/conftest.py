@@ -73,9 +73,11 @@ class Visit:
         return dict(parse_qsl(urlsplit(self.page.url).query))
 
     def pack(self, class_id):
-        return unpack(
-            gzip.decompress((self.folder / self.site["classes"][class_id]["pack"]).read_bytes())
-        )
+        """A class's published pictures, the picker's first."""
+        urls = [self.site["classes"][class_id][key] for key in ("pack", "mistakes")]
+        packs = [unpack(gzip.decompress((self.folder / url).read_bytes())) for url in urls if url]
+        joined = {key: [each for pack in packs for each in pack[key]] for key in packs[0]}
+        return joined | {"samples": len(packs[0]["ids"]), "pictures": np.array(joined["pictures"])}
 
     def scene(self):
         """The undamaged picture and the damage that the address bar names."""

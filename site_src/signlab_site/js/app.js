@@ -1,7 +1,7 @@
 // `app`: the state, the engine, and the actions that views may take.
 
 import { createEngine } from "./client.js";
-import { firstSample, picturesOf } from "./gallery.js";
+import { firstSample, picturesOf, samplesOf } from "./gallery.js";
 import { site, t } from "./lib/site.js";
 import { createStore } from "./state.js";
 
@@ -39,6 +39,7 @@ export function createApp({ model, damage, params }) {
     ...store,
     engine,
     picturesOf,
+    samplesOf,
 
     /** Whether a control changes the picture. The place and colour of no sticker do not. */
     isDamaged: () =>
@@ -70,13 +71,17 @@ export function createApp({ model, damage, params }) {
      */
     async showPicture(sign, which = null, patch = {}) {
       const mine = ++choice;
-      const pack = await picturesOf(sign).catch(() => null);
-      if (mine !== choice) return;
-      if (!pack) return update({ notice: t("notice.pictures") });
-      const found =
-        typeof which === "function" ? which(pack.offered) : pack.all.find(({ id }) => id === which);
-      const notice = which && !found ? t("notice.picture_gone") : "";
-      update({ sample: found ?? pack.offered[0], notice, ...patch });
+      try {
+        const offered = await samplesOf(sign);
+        /** @param {State["sample"]} sample */
+        const named = ({ id }) => id === which;
+        let found = typeof which === "function" ? which(offered) : offered.find(named);
+        if (which && !found) found = (await picturesOf(sign)).find(named);
+        const notice = which && !found ? t("notice.picture_gone") : "";
+        if (mine === choice) update({ sample: found ?? offered[0], notice, ...patch });
+      } catch {
+        update({ notice: t("notice.pictures") });
+      }
     },
 
     /**

@@ -4,9 +4,8 @@ import { item, unpack } from "./lib/packing.js";
 import { site } from "./lib/site.js";
 
 /** @typedef {import("./types.js").Sample} Sample */
-/** @typedef {{offered: Sample[], all: Sample[]}} Pack those in the picker; and the mistakes too */
 
-/** @type {Map<number, Promise<Pack>>} */
+/** @type {Map<string, Promise<Sample[]>>} by URL */
 const packs = new Map();
 
 /** @returns {Sample} the picture that came with the page */
@@ -17,30 +16,39 @@ export function firstSample() {
 }
 
 /** @param {number} sign a class id */
-export function picturesOf(sign) {
-  const pack = packs.get(sign) ?? download(sign);
-  packs.set(sign, pack);
-  pack.catch(() => packs.delete(sign));
+export const samplesOf = (sign) => load(sign, site.classes[sign].pack);
+
+/** @param {number} sign its samples, and the pictures of it that some model gets wrong */
+export async function picturesOf(sign) {
+  return (await Promise.all([samplesOf(sign), load(sign, site.classes[sign].mistakes)])).flat();
+}
+
+/**
+ * @param {number} sign
+ * @param {string | null} url
+ */
+async function load(sign, url) {
+  if (!url) return [];
+  const pack = packs.get(url) ?? download(sign, url);
+  packs.set(url, pack);
+  pack.catch(() => packs.delete(url));
   return pack;
 }
 
 /**
  * @param {number} sign
- * @returns {Promise<Pack>}
+ * @param {string} url
+ * @returns {Promise<Sample[]>}
  */
-async function download(sign) {
-  const url = site.classes[sign].pack;
-  if (!url) return { offered: [], all: [] };
+async function download(sign, url) {
   const response = await fetch(url, { priority: "high" });
   if (!response.ok) throw new Error(`${url}: ${response.status}`);
   const stream = response.body?.pipeThrough(new DecompressionStream("gzip"));
   const pack = unpack(new Uint8Array(await new Response(stream).arrayBuffer()));
-  /** @type {Sample[]} */
-  const all = pack.ids.map((/** @type {string} */ id, /** @type {number} */ index) => ({
+  return pack.ids.map((/** @type {string} */ id, /** @type {number} */ index) => ({
     id,
     sign,
     pixels: item(pack.pictures, index),
     answers: pack.answers[index],
   }));
-  return { offered: all.slice(0, pack.samples), all };
 }

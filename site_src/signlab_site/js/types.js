@@ -8,7 +8,8 @@
  * @property {string} name as the data has it; links use this
  * @property {string} label as the page shows it
  * @property {string | null} icon
- * @property {string | null} pack where its pictures are, if it has any
+ * @property {string | null} pack where the picker's pictures of it are, if it has any
+ * @property {string | null} mistakes where its other published pictures are
  */
 
 /**

@@ -25,6 +25,7 @@ export function mount(element, app) {
   const switches = findAll(element, "input[type=radio]", HTMLInputElement);
   /** @type {Record<string, Cell[]>} */
   let matrices = {};
+  const seen = new Promise((resolve) => app.watchVisible(element, [], () => resolve(null)));
   let loadedFor = "";
   let chosen = [0, 0];
 
@@ -76,9 +77,10 @@ export function mount(element, app) {
     const [truth, answer] = cell;
     const count = countAt(truth, answer);
     const own = source() === "measured";
-    const pack = own && count ? await app.picturesOf(truth).catch(() => null) : { all: [] };
+    await seen;
+    const pack = own && count ? await app.picturesOf(truth).catch(() => null) : [];
     if (chosen !== cell) return;
-    const listed = pack?.all.filter(({ answers }) => answers[loadedFor]?.top[0] === answer) ?? [];
+    const listed = pack?.filter(({ answers }) => answers[loadedFor]?.top[0] === answer) ?? [];
     const tiles = listed.map(({ id, pixels }, index) => {
       const label = t("matrix.load", { number: index + 1 });
       const tile = make("button", { class: "tile", "aria-label": label, "data-picture": id });

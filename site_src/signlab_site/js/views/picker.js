@@ -30,7 +30,7 @@ export function mount(element, app) {
   let listed = null;
   /** @param {number} sign */
   async function listSamples(sign) {
-    const { offered } = await app.picturesOf(sign);
+    const offered = await app.samplesOf(sign);
     if (app.state.sample.sign !== sign || listed === sign) return;
     listed = sign;
     samples.replaceChildren(

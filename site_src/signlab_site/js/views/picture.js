@@ -47,6 +47,8 @@ export function mount(element, app) {
     event.preventDefault();
   });
 
+  find(element, "img").remove(); // it stood in until this script came
+  canvas.hidden = false;
   app.watch(["picture"], () => paint(canvas, app.state.picture));
   app.watch(["sample"], () => {
     const { sign } = app.state.sample;
