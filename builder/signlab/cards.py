@@ -6,9 +6,8 @@ from signlab import robustness
 from signlab.datasets import SPLITS, Dataset
 from signlab.evaluation import predict_split, summarize
 from signlab.held_out import picture_ids
-from signlab.models import Card, StoredModel
+from signlab.models import Card, stored_model
 from signlab.project import Project
-from signlab_engine.load import load_model
 
 
 def class_counts(dataset: Dataset) -> dict[str, list[int]]:
@@ -17,7 +16,7 @@ def class_counts(dataset: Dataset) -> dict[str, list[int]]:
 
 def complete_card(project: Project, path: Path, content: bytes, card: Card) -> Card:
     """Add what the exported weights do in the engine to what training recorded."""
-    stored = StoredModel(path, content, load_model(content))
+    stored = stored_model(path, content)
     vars(stored)["card"] = {}  # whatever card lies there belongs to the model being replaced
     dataset = project.dataset(stored.model.size)
     card = card | {

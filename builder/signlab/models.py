@@ -7,6 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 import signlab_assets
 from signlab.cache import digest, write_atomic
 from signlab_engine.errors import SignlabError
@@ -63,9 +65,14 @@ def locate(root: Path, name: str) -> Path | None:
 
 
 def read_model(path: Path) -> StoredModel:
-    content = path.read_bytes()
+    return stored_model(path, path.read_bytes())
+
+
+def stored_model(path: Path, content: bytes) -> StoredModel:
     try:
-        return StoredModel(path, content, load_model(content))
+        # Loading transforms the kernels, and BLAS rounds differently for each number of threads.
+        with threadpool_limits(1):
+            return StoredModel(path, content, load_model(content))
     except SignlabError as error:
         raise SignlabError(f"{path}: {error}") from None
 

@@ -1,7 +1,11 @@
 import re
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 import signlab
+from signlab.datasets.drawn import generate
+from signlab.evaluation import predict_all
 from signlab.models import SHIPPED, read_model
 
 
@@ -17,6 +21,15 @@ def test_a_cold_build_elsewhere_is_byte_identical(built_site, tmp_path, monkeypa
     (cache / "runtime").symlink_to(cache_dir() / "runtime")  # test_runtime.py rebuilds this part
     monkeypatch.setenv("SIGNLAB_CACHE", str(cache))
     assert contents(signlab.build(tmp_path).out) == contents(built_site)
+
+
+def test_scores_do_not_depend_on_the_number_of_cores():
+    pictures, scores = generate("validation", 32, 0)[0][:40], []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            model = read_model(SHIPPED / "lenet.signlab").model
+            scores.append(predict_all(model, pictures).scores.tobytes())
+    assert scores[0] == scores[1]
 
 
 def test_the_output_suits_github_pages(built_site):

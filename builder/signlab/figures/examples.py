@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from signlab.cache import cached
-from signlab.evaluation import engine_digest
+from signlab.evaluation import engine_digest, predict_all
 from signlab.site import Site
 from signlab_engine import chance
 from signlab_engine.arrays import Array
@@ -50,11 +50,11 @@ def nonsense(site: Site) -> dict[str, Any]:
 def _find_nonsense(site: Site) -> dict[str, Any]:
     noise = blur(chance.normal(3, (PATTERNS, SIDE, SIDE, 3)), 1.5)
     blotches = to_pictures(128 + 60 * noise / noise.std())
-    prediction = site.main.model.predict(blotches)
+    prediction = predict_all(site.main.model, blotches)
     values = prediction.scores if prediction.confidences is None else prediction.confidences
     chosen = blotches[values.max(axis=1).argmax()]
     answers = {
-        name: describe(result.model, result.model.predict(chosen[None]))
+        name: describe(result.model, predict_all(result.model, chosen[None]))
         for name, result in site.models.items()
     }
     return {"picture": chosen, "answers": answers}
