@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from signlab_engine.network.fast.stand_ins import FastNetwork
+from signlab_engine.network.fast.network import FastNetwork
 from signlab_engine.packing import pack, unpack
 
 _loaded: dict[str, Any] = {}

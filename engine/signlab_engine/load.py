@@ -11,7 +11,7 @@ from .pictures.preprocess import RESIZES
 
 # A kind's module is imported when its first model arrives, to keep the browser's start short.
 KINDS = {
-    "network": (".network.fast.stand_ins", "FastNetwork"),
+    "network": (".network.fast.network", "FastNetwork"),
     "hog-svm": (".classical.svm", "HogSvm"),
 }
 LARGEST_SIZE = 512

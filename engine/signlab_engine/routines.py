@@ -1,6 +1,7 @@
-"""The one door to the browser's WebAssembly routines, which `signlab.output.simd` writes.
+"""The one door to the WebAssembly routines, which `signlab.simd` writes.
 
-They share Python's memory, and work on NumPy's arrays where they lie. Whoever calls one must know:
+In the browser they share Python's memory, and work on NumPy's arrays where they lie. Whoever calls
+one must know:
 
 - An array is passed as its `id`. A variable must hold it for as long as the call takes.
 - No bound is checked, so every size must come from the shape of the array itself.
@@ -8,9 +9,11 @@ They share Python's memory, and work on NumPy's arrays where they lie. Whoever c
   What spills over is overwritten by a later tile, or lands in the spare room after a `result`.
 """
 
+import math
 import sys
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +25,7 @@ IN_BROWSER = _MODULE in sys.modules
 FLOAT = np.dtype(np.float32)
 TILE_ROWS, TILE_WIDTH = 5, 2  # the rows, and the vectors in each, that `product` sums at once
 WIDTHS = (1, 2, 4, 6, 8, 10, 12)  # routines that take one pixel at a time come in these widths
+STRIPS = ((1, 1), (3, 1), (3, 2), (5, 1), (5, 2))  # the cells and strides that `depthwise` comes in
 SPARE = 4 * max(WIDTHS)
 ALIGNED = 30_000  # floats, from which a result is worth aligning
 
@@ -29,6 +33,20 @@ ALIGNED = 30_000  # floats, from which a result is worth aligning
 @cache
 def routine(name: str) -> Callable[..., None]:
     return getattr(sys.modules[_MODULE], name)
+
+
+def _run_in_browser(name: str, x: Array, shape: tuple[int, ...], *arguments: Any) -> Array:
+    y = result(shape, math.prod(shape))
+    passed = [id(each) if isinstance(each, np.ndarray) else each for each in arguments]
+    routine(name)(id(x), id(y), *passed)
+    return y
+
+
+# run(name, x, shape, *arguments) gives a routine's result of that shape. Outside the browser it
+# takes a library that runs WebAssembly, which the engine does not import: `signlab` fills this in.
+run: Callable[..., Array] | None = _run_in_browser if IN_BROWSER else None
+# empty(shape) gives a float32 array where a routine could read it without a copy.
+empty: Callable[[tuple[int, ...]], Array] = partial(np.empty, dtype=FLOAT)
 
 
 def floats(x: Array) -> Array:

@@ -22,13 +22,14 @@ def fit_image(image: Image.Image, fit: Fit) -> Pictures:
 
     def across(image: Image.Image) -> Image.Image:
         box = (columns.start, 0, columns.end, image.height)
-        return image.resize((columns.length, image.height), method, box)
+        image = image.resize((columns.length, image.height), method, box)
+        return image.crop((columns.skip, 0, columns.skip + fit.size, image.height))
 
     def down(image: Image.Image) -> Image.Image:
         box = (0, rows.start, image.width, rows.end)
-        return image.resize((image.width, rows.length), method, box)
+        image = image.resize((image.width, rows.length), method, box)
+        return image.crop((0, rows.skip, image.width, rows.skip + fit.size))
 
     # One axis at a time, in the engine's order: Pillow's own order depends on its version.
     tall = height - rows.length > max(0, 2 * (width - columns.length))
-    pixels = np.asarray(across(down(image)) if tall else down(across(image)))
-    return pixels[rows.skip : rows.skip + fit.size, columns.skip : columns.skip + fit.size]
+    return np.asarray(across(down(image)) if tall else down(across(image)))

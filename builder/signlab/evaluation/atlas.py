@@ -6,7 +6,7 @@ from threadpoolctl import threadpool_limits
 from signlab.cache import cached
 from signlab.datasets.dataset import Split
 from signlab.evaluation import tsne
-from signlab.evaluation.measures import map_chunks
+from signlab.evaluation.measures import chunk_for, map_chunks
 from signlab.models.stored import StoredModel
 from signlab_engine.arrays import Array, Tree
 from signlab_engine.lab import atlas
@@ -45,7 +45,7 @@ def features_of(stored: StoredModel, split: Split) -> Array:
     network = network_of(stored.model)
     pictures = split.fitted(network.fit).images
     parts = map_chunks(
-        lambda chunk: atlas.features(network, pictures[chunk]), len(pictures), network.size
+        lambda chunk: atlas.features(network, pictures[chunk]), len(pictures), chunk_for(network)
     )
     return np.concatenate(list(parts))
 

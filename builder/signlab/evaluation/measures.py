@@ -25,12 +25,16 @@ Summary = dict[str, Any]
 T = TypeVar("T")
 
 
-def map_chunks(work: Callable[[slice], T], count: int, size: int) -> Iterator[T]:
-    """Do `work` for each chunk of `count` pictures that are `size` wide, a chunk to a core."""
-    step = 2 * min(max(CHUNK_PIXELS // size**2 // 2, 1), 128)
+def map_chunks(work: Callable[[slice], T], count: int, step: int) -> Iterator[T]:
+    """Do `work` for `count` pictures in chunks of `step`, a chunk to a core."""
     chunks = [slice(start, start + step) for start in range(0, max(count, 1), step)]
     with threadpool_limits(1), ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
         yield from pool.map(work, chunks)
+
+
+def chunk_for(model: Model) -> int:
+    """Enough pictures to share a network's weights, and few enough to keep every core busy."""
+    return 8 * min(max(CHUNK_PIXELS // model.size**2 // 8, 1), 8)
 
 
 def seconds_a_picture(model: Model) -> float:
@@ -44,7 +48,7 @@ def predict_all(model: Model, pictures: Pictures) -> Prediction:
 
 def predict_as_read(model: Model, read: Callable[[slice], Pictures], count: int) -> Prediction:
     """Each core reads the pictures that it is about to name, so decoding is shared out too."""
-    parts = map_chunks(lambda chunk: model.predict(read(chunk)), count, model.size)
+    parts = map_chunks(lambda chunk: model.predict(read(chunk)), count, chunk_for(model))
     class_ids, scores, confidences = zip(*parts, strict=True)
     joined = np.concatenate(confidences) if model.temperature else None
     return Prediction(np.concatenate(class_ids), np.concatenate(scores), joined)

@@ -7,7 +7,7 @@ import numpy as np
 
 from signlab.cache import cached_json
 from signlab.datasets.dataset import Split
-from signlab.evaluation.measures import map_chunks, seconds_a_picture
+from signlab.evaluation.measures import CHUNK_PIXELS, map_chunks, seconds_a_picture
 from signlab.models.stored import StoredModel
 from signlab_engine import chance
 from signlab_engine.arrays import Array, Pictures
@@ -101,7 +101,9 @@ def answers(model: Model, test: Split, rows: Array, control: str, strength: floa
         class_ids, scores, _ = model.predict(pictures[known])
         return np.stack([class_ids == labels[known], scores.max(axis=1)], dtype=float)
 
-    return np.hstack(list(map_chunks(work, len(rows), model.size)))
+    # Each chunk has its own seed, so another step would give other curves.
+    step = 2 * min(max(CHUNK_PIXELS // model.size**2 // 2, 1), 128)
+    return np.hstack(list(map_chunks(work, len(rows), step)))
 
 
 def sample(model: Model, test: Split, count: int) -> Array:

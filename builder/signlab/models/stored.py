@@ -11,6 +11,7 @@ import signlab_assets
 from signlab.cache import digest, written_aside
 from signlab.models.card import Card, card_path, card_text, read_card
 from signlab.models.record import split_record
+from signlab.simd import lend_to_engine
 from signlab_engine.arrays import Array
 from signlab_engine.errors import SignlabError
 from signlab_engine.load import load_model
@@ -18,6 +19,8 @@ from signlab_engine.models.model import Model
 
 SHIPPED = Path(signlab_assets.__file__).parent / "models"
 SUFFIX = ".signlab"
+
+lend_to_engine()
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Array, Pictures
 from ..errors import SignlabError
 from ..models.spec import NetworkSpec
-from ..network.fast.stand_ins import FastNetwork
+from ..network.fast.network import FastNetwork
 from ..network.layers import read_layers
 from .learner import Learner
 from .lessons import batches, chosen

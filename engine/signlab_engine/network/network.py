@@ -14,8 +14,6 @@ from ..pictures.preprocess import STEPS, prepare
 from .layers import read_layers, value_shapes
 from .passes import Runner, forward, last_reads
 
-PIXELS_AT_ONCE = 16 * 32 * 32  # enough to share each weight, few enough to stay in the cache
-
 
 class Network(Model):
     def __init__(self, spec: NetworkSpec) -> None:
@@ -23,7 +21,6 @@ class Network(Model):
         self.steps = spec["preprocess"]
         self.layers = read_layers(spec["layers"])
         self.runners: Sequence[Runner] = self.layers  # what the passes run for each layer
-        self._last_reads = last_reads(self.layers)
 
         channels = self.prepare(np.zeros((1, 1, 1, 3), np.uint8)).shape[3]
         self.shapes = value_shapes(self.layers, (self.size, self.size, channels))
@@ -43,10 +40,7 @@ class Network(Model):
 
     def logits(self, x: Array) -> Array:
         """The last value alone, which takes less memory than all of them."""
-        step = max(1, PIXELS_AT_ONCE // (x.shape[1] * x.shape[2]))
-        parts = (x[at : at + step] for at in range(0, len(x), step))
-        passes = (forward(self.runners, part, self._last_reads) for part in parts)
-        return np.concatenate([values[len(self.layers)] for values in passes])
+        return forward(self.runners, x, last_reads(self.layers))[len(self.layers)]
 
     def scores(self, pictures: Pictures) -> Array:
         return self.logits(self.prepare(pictures))

@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Array, Pictures
 from ..errors import SignlabError
 from ..models import model_file
-from ..network.fast.stand_ins import FastNetwork
+from ..network.fast.network import FastNetwork
 from ..pictures.look_up import look_up
 from . import grid
 from .boxes import around, centres_and_sides

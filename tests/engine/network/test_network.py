@@ -10,7 +10,7 @@ from signlab_engine.errors import SignlabError
 from signlab_engine.load import load_model
 from signlab_engine.models import model_file
 from signlab_engine.network.activations import ACTIVATIONS
-from signlab_engine.network.fast.stand_ins import FastNetwork
+from signlab_engine.network.fast.network import FastNetwork
 from signlab_engine.network.network import Network
 from signlab_engine.pictures.preprocess import prepare
 

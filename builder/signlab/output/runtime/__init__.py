@@ -11,7 +11,7 @@ from filelock import FileLock
 
 import signlab_engine
 from signlab.cache import cache_dir, cached, digest
-from signlab.output.simd import build_routines
+from signlab.simd.catalogue import build_routines
 from signlab_engine.packing import pack
 
 from .library import PACKAGES, Layer, build_library, module_name, unzip, zip_up

@@ -2,6 +2,7 @@
 
 `stand_ins.py` puts a stand-in in each layer's place. The arithmetic is done by `browser.py` where
 the page has supplied its WebAssembly routines, and by `desk.py`, with NumPy's BLAS, elsewhere.
+`depthwise.py` serves both.
 """
 
 from collections.abc import Callable

@@ -17,7 +17,8 @@ from ..layer import Layer
 from ..pooling import AvgPool, GlobalAvgPool, MaxPool
 from ..window import Shape, Window, pad
 from . import Method
-from .tiles import in_blocks, patch_offsets, width_for, window_runs
+from .depthwise import depthwise
+from .tiles import in_blocks, patch_offsets, repeater, width_for, window_runs
 
 TABLES_KEPT = 96  # enough for every shape in a large network, forwards and backwards
 SPARSE_BELOW = 0.55  # the share of inputs that are not zero
@@ -80,11 +81,10 @@ def _scratch(bits: int) -> Array:
     return np.empty(2**bits, FLOAT)
 
 
-def _slide(name: str, window: Window, low: float, high: float, x: Array, *numbers: Array) -> Array:
-    """Run a routine that treats each channel by itself."""
+def _pool(name: str, window: Window, low: float, high: float, x: Array) -> Array:
     (stops, runs), channels = _runs(window, x.shape), x.shape[3]
     x, y = floats(x), result((*stops, channels), len(runs) * channels)
-    arguments = channels, id(runs), len(runs), runs.shape[1], *map(id, numbers)
+    arguments = channels, id(runs), len(runs), runs.shape[1]
     routine(f"{name}{width_for(channels)}")(id(x), id(y), low, high, *arguments)
     return y
 
@@ -133,23 +133,21 @@ def _sampling_step(size: int, channels: int) -> int:
     return next(step for step in count(size // 100 + 1) if math.gcd(step, channels) == 1)
 
 
-def depthwise(layer: Conv) -> Method:
-    window = layer.window
+def _affine(layer: Affine) -> Method:
+    """With few channels, a whole row of pixels is taken as one."""
+    scales, offsets = repeater(layer.scale), repeater(layer.offset)
 
     def run(low: float, high: float, x: Array) -> Array:
-        if x.shape[3] != len(layer.bias):
-            raise ValueError(f"a kernel of {layer.kernel.shape} does not fit {x.shape}")
-        return _slide("depthwise", window, low, high, x, layer.kernel, layer.bias)
+        repeats = x.shape[2] if x.ndim == 4 and x.shape[3] < 16 else 1
+        return _scaled(low, high, x, scales(repeats), offsets(repeats))
 
     return run
 
 
 def _scaled(low: float, high: float, x: Array, scale: Array, offset: Array) -> Array:
-    """x * scale + offset. With few channels, a whole row of pixels is taken as one."""
-    repeats = x.shape[2] if x.ndim == 4 and x.shape[3] < 16 else 1
-    scale, offset = (floats(np.tile(v, repeats) if repeats > 1 else v) for v in (scale, offset))
+    """x * scale + offset."""
     rows = x.reshape(1, 1, -1, len(scale))
-    return _slide("depthwise", POINT, low, high, rows, scale, offset).reshape(x.shape)
+    return depthwise(POINT, floats(scale), offset, low, high, rows).reshape(x.shape)
 
 
 def other(layer: Layer) -> Method:
@@ -172,20 +170,20 @@ def other(layer: Layer) -> Method:
         return _scaled(low, high, x, gate.ravel(), np.zeros(gate.size, FLOAT))
 
     def global_mean(low: float, high: float, x: Array) -> Array:
-        sums = _slide("total", Window(x.shape[1:3]), -math.inf, math.inf, x)
+        sums = _pool("total", Window(x.shape[1:3]), -math.inf, math.inf, x)
         return _each("clamp", sums[:, 0, 0] / (x.shape[1] * x.shape[2]), low, high)
 
     match layer:
         case MaxPool(window=window):
-            return lambda low, high, x: _slide("largest", window, low, high, x)
+            return lambda low, high, x: _pool("largest", window, low, high, x)
         case AvgPool(window=window, counts=counts):
             return lambda low, high, x: _each(
-                "clamp", _slide("total", window, -math.inf, math.inf, x) / counts(x), low, high
+                "clamp", _pool("total", window, -math.inf, math.inf, x) / counts(x), low, high
             )
         case GlobalAvgPool():
             return global_mean
-        case Affine(scale=scale, offset=offset):
-            return lambda low, high, x: _scaled(low, high, x, scale, offset)
+        case Affine():
+            return _affine(layer)
         case Add(inputs=[_, _]):
             return add
         case Multiply(inputs=[_, _]):

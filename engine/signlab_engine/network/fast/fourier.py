@@ -28,22 +28,44 @@ def _waves(frequencies: int, places: int, period: int) -> Array:
     return np.exp(-2j * np.pi * turns).astype(np.complex64)
 
 
+def _in_parts(matrix: Array) -> Array:
+    """A complex matrix as a real one, (rows, 2, columns, 2), for numbers kept as their 2 parts."""
+    parts = [[matrix.real, -matrix.imag], [matrix.imag, matrix.real]]
+    return np.transpose(parts, (2, 0, 3, 1))
+
+
 def convolution(kernel: Array, height: int, width: int) -> Callable[[Array], Array]:
-    """A function from a padded batch (N, height, width, in) to (N, rows, columns, out)."""
+    """A function from a padded batch (N, height, width, in) to (N, rows, columns, out).
+
+    The batch may lack its last channels, which then count as zero. Real and imaginary parts are
+    kept apart, since the pictures have none of the latter and the result needs none.
+    """
     h, w, inputs, outputs = kernel.shape
     rows, columns, half = height - h + 1, width - w + 1, width // 2 + 1
-    down, across = _waves(height, height, height), _waves(half, width, width)
-    spectrum = down[:, :h] @ (across[:, :w] @ kernel.reshape(h, w, -1)).reshape(h, -1)
-    spectrum = spectrum.conj().reshape(height * half, inputs, outputs)
+    waves_down, waves_across = _waves(height, height, height), _waves(half, width, width)
+    spectrum = (waves_across[:, :w] @ kernel.reshape(h, w, -1)).swapaxes(0, 1)
+    spectrum = (waves_down[:, :h] @ spectrum).conj().reshape(half * height, inputs, outputs)
+    spectrum = np.concatenate([spectrum.real, spectrum.imag], axis=2)
     # A real picture's other frequencies mirror these, so most of them count twice.
     counts = np.where(2 * np.arange(half) % width, 2, 1).astype(np.float32) / (height * width)
-    up, back = down[:, :rows].conj().T, across[:, :columns].conj().T * counts
+    across = _in_parts(waves_across)[..., 0].reshape(2 * half, width)
+    down = _in_parts(waves_down).swapaxes(2, 3).reshape(2 * height, 2 * height)
+    up = _in_parts(waves_down[:, :rows].conj().T).swapaxes(0, 1).reshape(2 * rows, 2 * height)
+    back = _in_parts(waves_across[:, :columns].conj().T * counts)[:, 0].reshape(columns, 2 * half)
 
     def convolve(x: Array) -> Array:
-        count = len(x)
-        z = across @ x.transpose(1, 2, 0, 3).astype(np.complex64, "C").reshape(height, width, -1)
-        z = (down @ z.reshape(height, -1)).reshape(height * half, count, inputs) @ spectrum
-        z = back @ (up @ z.reshape(height, -1)).reshape(rows, half, -1)
-        return z.real.reshape(rows, columns, count, outputs).transpose(2, 0, 1, 3).copy()
+        count, _, _, live = x.shape
+        z = np.empty((2 * half, height, count, live), np.float32)
+        np.matmul(across, x, out=z.transpose(2, 1, 0, 3))
+        z = down @ z.reshape(half, 2 * height, -1)  # (half, height, 2, N, in)
+        # (a + bi)(c + di) = (ac - bd) + (ad + bc)i
+        z = z.reshape(half * height, 2 * count, live) @ spectrum[:, :live]
+        z = z.reshape(half * height, 2, count, 2, outputs)
+        mixed = np.empty((half * height, 2, count, outputs), np.float32)
+        np.subtract(z[:, 0, :, 0], z[:, 1, :, 1], out=mixed[:, 0])
+        np.add(z[:, 0, :, 1], z[:, 1, :, 0], out=mixed[:, 1])
+        z = up @ mixed.reshape(half, 2 * height, -1)  # (half, 2, rows, N, out)
+        y = np.empty((count, rows, columns, outputs), np.float32)
+        return np.matmul(back, z.reshape(2 * half, rows, count, -1).transpose(2, 1, 0, 3), out=y)
 
     return convolve

@@ -1,22 +1,21 @@
 """A network whose layers each have a stand-in, which keeps what it has prepared to itself."""
 
 import math
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
+from ... import routines
 from ...arrays import Array
-from ...models.spec import NetworkSpec
 from ...products import product
-from ...routines import IN_BROWSER
 from ..convolution import Conv
 from ..dense import Dense
 from ..layer import Layer
-from ..network import Network
 from ..pooling import MaxPool
 from . import Method
+from .depthwise import depthwise
 
-if IN_BROWSER:
+if routines.IN_BROWSER:
     from . import browser as machine
 else:
     from . import desk as machine  # type: ignore[no-redef]
@@ -120,10 +119,13 @@ def _method(layer: Layer) -> Method:
     if layer.groups == 1:
         return machine.convolution(layer)
     if layer.kernel.shape[2] == 1:
-        depthwise, copies = machine.depthwise(layer), len(layer.bias) // layer.groups
+        if not routines.run:
+            return machine.other(layer)
+        each = partial(depthwise, layer.window, layer.kernel, layer.bias)
+        copies = len(layer.bias) // layer.groups
         if copies == 1:
-            return depthwise
-        return lambda low, high, x: depthwise(low, high, x.repeat(copies, axis=3))
+            return each
+        return lambda low, high, x: each(low, high, x.repeat(copies, axis=3))
     shares = np.split(layer.kernel, layer.groups, 3), np.split(layer.bias, layer.groups)
     groups = [
         machine.convolution(layer.replace(kernel=kernel, bias=bias, groups=1))
@@ -135,9 +137,3 @@ def _method(layer: Layer) -> Method:
         return np.concatenate([group(low, high, part) for group, part in parts], axis=3)
 
     return side_by_side
-
-
-class FastNetwork(Network):
-    def __init__(self, spec: NetworkSpec) -> None:
-        super().__init__(spec)
-        self.runners = [StandIn(layer) for layer in self.layers]

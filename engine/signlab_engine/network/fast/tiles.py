@@ -1,6 +1,7 @@
-"""How weights and windows are laid out for the browser's routines."""
+"""How weights and windows are laid out for the routines."""
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
 
 import numpy as np
 
@@ -13,6 +14,11 @@ from ..window import Shape, Window
 def width_for(channels: int) -> int:
     """The width that covers the channels at least cost. Each block costs about two vectors more."""
     return min(WIDTHS, key=lambda width: -(-channels // (4 * width)) * (width + 2))
+
+
+def repeater(vector: Array) -> Callable[[int], Array]:
+    """A number for each channel, repeated for so many pixels: short rows are slow to work along."""
+    return lru_cache(4)(partial(np.tile, vector))
 
 
 def in_blocks(weights: Array, width: int) -> Array:

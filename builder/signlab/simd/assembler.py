@@ -6,6 +6,7 @@ plain `for` writes its body again and again, which is how a routine keeps many s
 """
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Annotated, ClassVar, Self, TypeVar, get_type_hints
 
 FLOAT, VECTOR = 4, 16  # bytes
@@ -138,6 +139,13 @@ class Code:
         self.set(at, at + step)
         self.lines.append(f"(br_if 0 {at.do('lt_u', end)}))))")
 
+    @contextmanager
+    def if_below(self, value: Whole, limit: Whole) -> Iterator[None]:
+        """What is written inside runs only if 0 <= value < limit."""
+        self.lines.append(f"(if {value.do('lt_u', limit)} (then")
+        yield
+        self.lines.append("))")
+
     def blocks(self, length: Whole, size: int) -> Iterator[Whole]:
         """0, size, 2 * size and so on below `length`, from the last to the first."""
         last = self.let((length - 1).do("div_u", size) * size)
@@ -145,25 +153,31 @@ class Code:
             yield self.let(last - done)
 
 
-def _function(name: str, routine: Callable[..., None], fused: bool) -> str:
+def _function(name: str, routine: Callable[..., None], fused: bool, in_browser: bool) -> str:
+    """The browser passes a routine its arguments. wasmtime is slow at that, so there they are
+    read from the start of the memory."""
     code, declared, arguments = Code(fused), [], {}
     hints = get_type_hints(getattr(routine, "func", routine), include_extras=True)
-    for argument, kind in hints.items():
-        given = Whole(f"(local.get ${argument})")
-        forms = {
-            Whole: given,
-            Array: given.whole(DATA_OFFSET),
-            Vector: Vector(f"(f32x4.splat {given})"),
-        }
-        if kind in forms:
-            declared.append(f"(param ${argument} {'f32' if kind is Vector else 'i32'})")
-            arguments[argument] = code.let(forms[kind])
+    passed = [(name, kind) for name, kind in hints.items() if kind in (Whole, Array, Vector)]
+    for index, (argument, kind) in enumerate(passed):
+        stored = "f32" if kind is Vector else "i32"
+        if in_browser:
+            declared.append(f"(param ${argument} {stored})")
+            given = Whole(f"(local.get ${argument})")
+        else:
+            given = Whole(f"({stored}.load {Whole.constant(index * FLOAT)})")
+        if kind is Array and in_browser:
+            given = given.whole(DATA_OFFSET)
+        value = Vector(f"(f32x4.splat {given})") if kind is Vector else given
+        arguments[argument] = code.let(value)
     routine(code, **arguments)
     return "\n".join([f'(func (export "{name}")', *declared, *code.variables, *code.lines, ")"])
 
 
-def assemble(routines: Mapping[str, Callable[..., None]], fused: bool) -> bytes:
-    import wasmtime  # only a build that compiles the engine anew waits for this
+def assemble(
+    routines: Mapping[str, Callable[..., None]], fused: bool, in_browser: bool = True
+) -> bytes:
+    import wasmtime  # a build that finds the engine compiled does not wait for this
 
-    functions = "\n".join(_function(name, routine, fused) for name, routine in routines.items())
+    functions = "\n".join(_function(*each, fused, in_browser) for each in routines.items())
     return bytes(wasmtime.wat2wasm(f'(module (import "env" "memory" (memory 1))\n{functions})'))

@@ -1,4 +1,4 @@
-"""Routines that treat each channel by itself, under a sliding window.
+"""Pools: routines that sum up each channel under a sliding window.
 
 They are told where the window stops by a table of runs: see `signlab_engine.network.fast.tiles`.
 """
@@ -28,34 +28,6 @@ def _tiles(
         for block in code.blocks(pixel, width * VECTOR):
             yield stop, block
         code.set(y, y + pixel)
-
-
-def depthwise(
-    code: Code,
-    x: Array,
-    y: Array,
-    low: Vector,
-    high: Vector,
-    channels: Whole,
-    runs: Array,
-    count: Whole,
-    each: Whole,
-    weights: Array,
-    bias: Array,
-    width: int,
-) -> None:
-    """y[stop] = bias + the sum of x[pixel] * weights[cell] over the window."""
-    pixel = code.let(channels * FLOAT)
-    for stop, block in _tiles(code, y, pixel, runs, count, each, width):
-        sums = [code.let((bias + block).vector(i)) for i in range(width)]
-        for first, end, cell in runs_of(code, stop, each):
-            weight = code.let(weights + block + cell * pixel)
-            for at in code.loop(x + block + first * pixel, x + block + end * pixel, pixel):
-                for i, part in enumerate(sums):
-                    code.add_product(part, at.vector(i), weight.vector(i))
-                code.set(weight, weight + pixel)
-        for i, part in enumerate(sums):
-            code.store(y + block, part.clamp(low, high), i)
 
 
 def _pool(name: str, instruction: str, start: float) -> Callable[..., None]:
