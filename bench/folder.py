@@ -36,7 +36,7 @@ def run(bench: Bench) -> list[Row]:
     trials = {batch: lambda batch=batch: seconds(lambda: theirs(batch)) for batch in BATCH_SIZES}
     trials["ours"] = lambda: seconds(lambda: list(signlab.predict(folder, file)))
     interleave(trials, 1)  # Keras traces each new shape once
-    times = interleave(trials, 3)
+    times = interleave(trials, 7)
     best = min(BATCH_SIZES, key=times.get)
     what = f"MobileNetV2 on a folder of {PHOTOS} photos, CPython"
     peer = f"Keras `predict`, batches of {best}"

@@ -44,7 +44,7 @@ def _joined(text: bytes, body: bytes | bytearray) -> bytes:
     return len(text).to_bytes(4, "little") + text + body
 
 
-def unpack(content: bytes) -> Tree:
+def unpack(content: bytes | memoryview) -> Tree:
     """The tree that was packed, with quantised arrays as float32. The arrays are read-only."""
     start = 4 + int.from_bytes(content[:4], "little")
 
@@ -59,7 +59,7 @@ def unpack(content: bytes) -> Tree:
             raise ValueError("not an array")
         return np.frombuffer(content, name, math.prod(shape), start + offset).reshape(shape)
 
-    return json.loads(content[4:start], object_hook=restore)
+    return json.loads(bytes(content[4:start]), object_hook=restore)
 
 
 def quantize(array: Array) -> Tree:

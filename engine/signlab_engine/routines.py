@@ -26,6 +26,7 @@ FLOAT = np.dtype(np.float32)
 TILE_ROWS, TILE_WIDTH = 5, 2  # the rows, and the vectors in each, that `product` sums at once
 WIDTHS = (1, 2, 4, 6, 8, 10, 12)  # routines that take one pixel at a time come in these widths
 STRIPS = ((1, 1), (3, 1), (3, 2), (5, 1), (5, 2))  # the cells and strides that `depthwise` comes in
+WEIGHT_BITS = 22  # after the point, in the whole numbers that `weigh` takes as weights
 SPARE = 4 * max(WIDTHS)
 ALIGNED = 30_000  # floats, from which a result is worth aligning
 
@@ -36,14 +37,15 @@ def routine(name: str) -> Callable[..., None]:
 
 
 def _run_in_browser(name: str, x: Array, shape: tuple[int, ...], *arguments: Any) -> Array:
-    y = result(shape, math.prod(shape))
+    size = math.prod(shape) * x.itemsize // FLOAT.itemsize + 1
+    y: Array = np.ndarray(shape, x.dtype, result((size,), size))
     passed = [id(each) if isinstance(each, np.ndarray) else each for each in arguments]
     routine(name)(id(x), id(y), *passed)
     return y
 
 
-# run(name, x, shape, *arguments) gives a routine's result of that shape. Outside the browser it
-# takes a library that runs WebAssembly, which the engine does not import: `signlab` fills this in.
+# run(name, x, shape, *arguments) gives a routine's result, of that shape and x's type. Outside the
+# browser that takes a library, which the engine does not import: `signlab` fills this in.
 run: Callable[..., Array] | None = _run_in_browser if IN_BROWSER else None
 # empty(shape) gives a float32 array where a routine could read it without a copy.
 empty: Callable[[tuple[int, ...]], Array] = partial(np.empty, dtype=FLOAT)

@@ -1,10 +1,12 @@
-"""The engine's `fit_picture` done by Pillow: the same pixels, many times faster on a photo."""
+"""The engine's `fit_picture` done by Pillow: the same pixels, without copying a photo first."""
 
 import numpy as np
 from PIL import Image
 
 from signlab_engine.arrays import Pictures
 from signlab_engine.pictures.preprocess import FILTERS, Fit, fit_picture
+
+QUICK_TO_COPY = 2_000_000  # pixels
 
 
 def as_fit(size: int | Fit) -> Fit:
@@ -15,7 +17,9 @@ def as_fit(size: int | Fit) -> Fit:
 def fit_image(image: Image.Image, fit: Fit) -> Pictures:
     """(size, size, 3) from an RGB image."""
     width, height = image.size
-    if fit.resize not in FILTERS or width == height == fit.size:
+    # Pillow would also work out the part that a crop then throws away.
+    wasteful = (fit.crop or 1) < 1 and width * height <= QUICK_TO_COPY
+    if fit.resize not in FILTERS or wasteful or width == height == fit.size:
         return fit_picture(np.asarray(image), fit)
     method = Image.Resampling[fit.resize.upper()]
     rows, columns = fit.plan(height, width)

@@ -48,16 +48,17 @@ def locate(root: Path, name: str) -> Path | None:
 
 
 def read_model(path: Path) -> StoredModel:
-    file = path.read_bytes()
-    return stored_model(path, file, read_card(card_path(path), digest(file)))
+    return stored_model(path, path.read_bytes())
 
 
-def stored_model(path: Path, file: bytes, card: Card) -> StoredModel:
-    content, marks = split_record(file)
+def stored_model(path: Path, file: bytes, card: Card | None = None) -> StoredModel:
+    """With the card that lies beside `path`, unless another is given."""
+    (content, marks), name = split_record(file), digest(file)
+    card = read_card(card_path(path), name) if card is None else card
     try:
         # Loading transforms the kernels, and BLAS rounds differently for each number of threads.
         with threadpool_limits(1):
-            return StoredModel(path, digest(file), content, marks, load_model(content), card)
+            return StoredModel(path, name, content, marks, load_model(content), card)
     except SignlabError as error:
         raise SignlabError(f"{path}: {error}") from None
 

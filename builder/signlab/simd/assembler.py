@@ -58,6 +58,9 @@ class Whole(Value):
         """The whole number at this address."""
         return Whole(f"(i32.load offset={offset} {self})")
 
+    def at_most(self, limit: "Whole") -> "Whole":
+        return Whole(f"(select {self} {limit} {self.do('lt_u', limit)})")
+
     def byte(self, offset: int = 0) -> "Whole":
         return Whole(f"(i32.load8_u offset={offset} {self})")
 

@@ -5,11 +5,11 @@ from functools import partial
 
 from signlab_engine.routines import STRIPS, WIDTHS
 
-from . import elementwise, products, windows
+from . import elementwise, pixels, products, windows
 from .assembler import assemble
 from .depthwise import depthwise
 
-_SINGLES = (products.product, windows.to_largest, *elementwise.ROUTINES)
+_SINGLES = (products.product, windows.to_largest, pixels.weigh, *elementwise.ROUTINES)
 ROUTINES: dict[str, Callable[..., None]] = {
     **{each.__name__: each for each in _SINGLES},
     **{

@@ -22,6 +22,7 @@ from .catalogue import ROUTINES
 PAGE, LINE = 2**16, 64  # bytes: WebAssembly's unit of memory, and a line of the processor's cache
 ARGUMENTS = 2 * LINE  # bytes at the start of a memory
 USUAL_SIZE = 2**26  # bytes; the system hands over a memory's pages only as they are used
+SMALL = 2**17  # bytes; such an array is quick to copy, and might hold on to a memory for long
 
 _config = wasmtime.Config()
 _config.parallel_compilation = False  # it would leave idle threads behind
@@ -31,7 +32,9 @@ _thread = threading.local()
 
 @cache
 def _compiled(name: str) -> wasmtime.Module:
-    return wasmtime.Module(_engine, assemble({name: ROUTINES[name]}, True, in_browser=False))
+    """wasmtime copies a register for each fused multiply-add, so it is quicker without them."""
+    binary = assemble({name: ROUTINES[name]}, fused=False, in_browser=False)
+    return wasmtime.Module(_engine, binary)
 
 
 def _room(size: int) -> int:
@@ -41,11 +44,10 @@ def _room(size: int) -> int:
 class Block:
     """The part of a memory that holds one array, for as long as any view of that array lives."""
 
-    def __init__(self, memory: "Memory", start: int, shape: tuple[int, ...]) -> None:
-        self.memory, self.start = memory, start
-        self.end = start + _room(math.prod(shape) * FLOAT.itemsize)
+    def __init__(self, memory: "Memory", start: int, size: int) -> None:
+        self.memory, self.start, self.end = memory, start, start + _room(size)
         data = memory.address + start, False
-        self.__array_interface__ = {"version": 3, "shape": shape, "typestr": "<f4", "data": data}
+        self.__array_interface__ = {"version": 3, "shape": (size,), "typestr": "|u1", "data": data}
 
 
 class Memory:
@@ -53,7 +55,7 @@ class Memory:
         self.store = wasmtime.Store(_engine)
         pages = wasmtime.Limits(math.ceil(size / PAGE), None)
         self.imported = wasmtime.Memory(self.store, wasmtime.MemoryType(pages))
-        self.bytes = np.frombuffer(self.imported.get_buffer_ptr(self.store), np.uint8)
+        self.bytes = np.asarray(self.imported.get_buffer_ptr(self.store))
         self.address: int = self.bytes.ctypes.data
         self.taken: WeakSet[Block] = WeakSet()
         self.functions: dict[str, wasmtime.Func] = {}
@@ -67,8 +69,8 @@ class Memory:
             start = block.end
         return start if start + size <= len(self.bytes) else None
 
-    def take(self, start: int, shape: tuple[int, ...]) -> Array:
-        self.taken.add(block := Block(self, start, shape))
+    def take(self, start: int, size: int) -> Array:
+        self.taken.add(block := Block(self, start, size))
         return np.asarray(block)
 
     def place_of(self, array: Array) -> int | None:
@@ -87,29 +89,38 @@ class Memory:
 
 
 def empty(shape: tuple[int, ...]) -> Array:
-    """Inside this thread's memory, if it has one with room."""
+    """Floats inside this thread's memory, if it has one with room."""
+    memory, size = getattr(_thread, "memory", None), math.prod(shape) * FLOAT.itemsize
+    if memory and size > SMALL and (start := memory.gap(_room(size))):
+        return memory.take(start, size).view(FLOAT).reshape(shape)
+    return np.empty(shape, FLOAT)
+
+
+def _memory_with_room(size: int) -> tuple[Memory, int]:
+    """A memory, and a gap in it. A full one is replaced, and lasts as long as its arrays do."""
     memory = getattr(_thread, "memory", None)
-    start = memory and memory.gap(_room(math.prod(shape) * FLOAT.itemsize))
-    return memory.take(start, shape) if memory and start else np.empty(shape, FLOAT)
+    if memory and (start := memory.gap(size)):
+        return memory, start
+    if ARGUMENTS + size > USUAL_SIZE:
+        return Memory(ARGUMENTS + size), ARGUMENTS
+    _thread.memory = Memory(USUAL_SIZE)
+    return _thread.memory, ARGUMENTS
 
 
 def run(name: str, x: Array, shape: tuple[int, ...], *arguments: float | Array) -> Array:
     """As `signlab_engine.routines.run`."""
-    memory = getattr(_thread, "memory", None)
-    output = _room(math.prod(shape) * FLOAT.itemsize)
-    size = output + sum(_room(each.nbytes) for each in arguments if isinstance(each, np.ndarray))
-    place = memory and memory.place_of(x)
-    start = memory and memory.gap(size if place else size + _room(x.nbytes))
-    if not memory or not start:  # the old one lasts as long as any array in it
-        needed = ARGUMENTS + size + _room(x.nbytes)
-        memory, start, place = Memory(max(needed, USUAL_SIZE)), ARGUMENTS, None
-        _thread.memory = memory if needed <= USUAL_SIZE else None
-
-    y, free, values = memory.take(start, shape), start + output, []
-    for argument in (place or x, start, *arguments):
+    size = math.prod(shape) * x.itemsize
+    arrays = [each for each in (x, *arguments) if isinstance(each, np.ndarray)]
+    memory, start = _memory_with_room(_room(size) + sum(_room(each.nbytes) for each in arrays))
+    y = memory.take(start, size).view(x.dtype).reshape(shape)
+    free = start + _room(size)
+    values: list[float] = []
+    for argument in (memory.place_of(x) or x, start, *arguments):
         if isinstance(argument, np.ndarray):
             np.ndarray(argument.shape, argument.dtype, memory.bytes, free)[...] = argument
-            argument, free = free, free + _room(argument.nbytes)
-        values.append(argument)
+            values.append(free)
+            free += _room(argument.nbytes)
+        else:
+            values.append(argument)
     memory.call(name, values)
-    return y
+    return y if size > SMALL else y.copy()

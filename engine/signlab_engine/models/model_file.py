@@ -35,7 +35,7 @@ def loads(content: bytes) -> Tree:
             f"the model file has format {content[7]} and this signlab reads format {VERSION}; "
             "upgrade signlab"
         )
-    body = content[16:]
+    body = memoryview(content)[16:]  # not a copy
     if zlib.crc32(body) != int.from_bytes(content[8:16], "little"):
         raise SignlabError("the model file is damaged or cut short; copy or train it again")
     return _widen(unpack(body))

@@ -1,5 +1,6 @@
 """From a picture to a model's input."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -7,9 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array, Pictures
-
-FIXED_POINT = 2.0**22  # Pillow's precision for filter weights; with it, our pixels equal Pillow's
-WHOLE_UP_TO, BLOCK = 96, 6  # a longer side is resized this many of the result's rows at a time
+from .weigh import ONE, Filter, weigh
 
 
 def _tent(x: Array) -> Array:
@@ -27,6 +26,7 @@ def _lanczos(x: Array) -> Array:
 # How much a pixel counts at a distance x. These three are Pillow's: they widen as a picture
 # shrinks, so that every pixel is averaged in.
 FILTERS = {"bilinear": _tent, "bicubic": _cubic, "lanczos": _lanczos}
+REACH = {"bilinear": 1, "bicubic": 2, "lanczos": 3}  # the distance from which each gives zero
 # "aliased" mixes only the four nearest pixels, as TensorFlow's and OpenCV's bilinear resizes do.
 RESIZES = (*FILTERS, "aliased", "nearest")
 
@@ -63,26 +63,29 @@ class Fit(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def _weights(source: int, span: Span, fit: Fit) -> Array:
-    """(size, source): how much each source pixel counts towards each of the result's."""
+def _filter(source: int, span: Span, fit: Fit) -> Filter:
+    """How much the nearby source pixels count towards each of the result's."""
     scale = (span.end - span.start) / span.length
-    # Pillow adds up its steps, which decides between two pixels that are equally near.
-    steps = np.cumsum([span.start + scale / 2] + [scale] * (span.skip + fit.size - 1))
     if fit.resize == "nearest":
-        return 1.0 * (np.arange(source) == steps[span.skip :, None].astype(int))
+        # Pillow adds up its steps, which decides between two pixels that are equally near.
+        steps = np.cumsum([span.start + scale / 2] + [scale] * (span.skip + fit.size - 1))
+        nearest = np.minimum(steps[span.skip :], source - 1).astype(np.int32)
+        return Filter(nearest, np.full((fit.size, 1), ONE, np.int32))
     centres = span.start + (span.skip + np.arange(fit.size)[:, None] + 0.5) * scale
-    distances = np.abs(np.arange(source) + 0.5 - centres)
-    if fit.resize in FILTERS:
-        weights = FILTERS[fit.resize](distances / max(scale, 1))
-    else:
-        weights = _tent(distances)
-    return np.floor(weights / weights.sum(axis=1, keepdims=True) * FIXED_POINT + 0.5) / FIXED_POINT
+    widening = max(scale, 1) if fit.resize in FILTERS else 1
+    reach = REACH.get(fit.resize, 1) * widening
+    taps = min(math.ceil(2 * reach), source)
+    firsts = np.floor(centres - reach + 0.5).clip(0, source - taps)
+    distances = np.abs(firsts + np.arange(taps) + 0.5 - centres)
+    weights = FILTERS.get(fit.resize, _tent)(distances / widening)
+    weights = np.floor(weights / weights.sum(axis=1, keepdims=True) * ONE + 0.5)
+    return Filter(firsts.ravel().astype(np.int32), weights.astype(np.int32))
 
 
 def fit_filters(height: int, width: int, fit: Fit) -> tuple[Array, Array]:
     """The matrices (size, height) and (size, width) that fit a picture's rows and columns."""
     rows, columns = fit.plan(height, width)
-    return _weights(height, rows, fit), _weights(width, columns, fit)
+    return _filter(height, rows, fit).matrix(height), _filter(width, columns, fit).matrix(width)
 
 
 def fit_picture(pictures: Pictures, fit: Fit) -> Pictures:
@@ -90,15 +93,12 @@ def fit_picture(pictures: Pictures, fit: Fit) -> Pictures:
     height, width = pictures.shape[-3:-1]
     if (height, width) == (fit.size, fit.size) and fit.crop in (None, 1):
         return pictures
-    down, across = fit_filters(height, width, fit)
-    if fit.resize not in FILTERS:  # most of a large photo's pixels count for nothing
-        ys, xs = np.flatnonzero(down.any(axis=0)), np.flatnonzero(across.any(axis=0))
-        return _resample(pictures.take(ys, -3).take(xs, -2), down[:, ys], across[:, xs])
     rows, columns = fit.plan(height, width)
+    down, across = _filter(height, rows, fit), _filter(width, columns, fit)
     # Pillow shrinks a tall picture's height first.
-    if height - rows.length > max(0, 2 * (width - columns.length)):
-        return _resample(pictures.swapaxes(-2, -3), across, down).swapaxes(-2, -3)
-    return _resample(pictures, down, across)
+    if fit.resize in FILTERS and height - rows.length > max(0, 2 * (width - columns.length)):
+        return _resample(pictures.swapaxes(-2, -3), across, down).swapaxes(-2, -3).copy()
+    return _resample(pictures, down, across).copy()
 
 
 def resize(pictures: Pictures, size: int) -> Pictures:
@@ -106,31 +106,16 @@ def resize(pictures: Pictures, size: int) -> Pictures:
     return fit_picture(pictures, Fit(size))
 
 
-def _resample(pictures: Pictures, down: Array, across: Array) -> Pictures:
-    *batch, height, width, channels = pictures.shape
-    size = len(down)
-    rows = pictures.reshape(-1, width, channels)
-    band = max(1, 2**18 // width)  # a large photo is never held as floats all at once
-    narrow = []
-    for start in range(0, len(rows), band):
-        columns = rows[start : start + band].transpose(1, 0, 2).reshape(width, -1)
-        narrow.append(_weighed(across, columns).reshape(size, -1, channels).transpose(1, 0, 2))
-    tall = np.concatenate(narrow).reshape(*batch, height, size * channels)
-    return _weighed(down, tall).reshape(*batch, size, size, channels)
-
-
-def _weighed(weights: Array, rows: Pictures) -> Pictures:
-    """`weights @ rows`, rounded. Most weights are zero, so each block reads only its own rows."""
-    size, length = weights.shape
-    result = np.empty((*rows.shape[:-2], size, rows.shape[-1]), np.uint8)
-    step = size if length <= WHOLE_UP_TO else BLOCK
-    for top in range(0, size, step):
-        block = weights[top : top + step]
-        used = np.flatnonzero(block.any(axis=0))
-        near = slice(used[0], used[-1] + 1)
-        sums = block[:, near] @ rows[..., near, :]
-        result[..., top : top + step, :] = (sums + 0.5).clip(0, 255)
-    return result
+def _resample(pictures: Pictures, down: Filter, across: Filter) -> Pictures:
+    *batch, _, width, channels = pictures.shape
+    size, taps = down.weights.shape
+    top, bottom = int(down.firsts[0]), int(down.firsts[-1]) + taps  # other rows count for nothing
+    narrow = weigh(pictures[..., top:bottom, :, :].reshape(-1, width, channels), across)
+    small = weigh(
+        narrow.reshape(-1, bottom - top, channels), Filter(down.firsts - top, down.weights)
+    )
+    small = small.reshape(size, size, math.prod(batch), channels)
+    return np.moveaxis(small, 2, 0).reshape(*batch, size, size, channels)
 
 
 def grayscale(pictures: Pictures) -> Array:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from signlab.datasets import SPLITS, images, lazy, open_dataset
+from signlab.datasets import SPLITS, fitting, images, lazy, open_dataset
 from signlab.datasets.dataset import join_splits
 from signlab.datasets.fitting import fit_image
 from signlab_engine.errors import SignlabError
@@ -19,7 +19,8 @@ def folder(write, picture):
 
 @pytest.mark.parametrize("method", RESIZES)
 @pytest.mark.parametrize("crop", [None, 1.0, 0.875])
-def test_pillow_gives_the_engines_pixels(method, crop):
+def test_pillow_gives_the_engines_pixels(method, crop, monkeypatch):
+    monkeypatch.setattr(fitting, "QUICK_TO_COPY", 0)
     random = np.random.default_rng(0)
     for height, width, size in random.integers(4, [200, 200, 64], (20, 3)).tolist():
         pixels, fit = random.integers(0, 256, (height, width, 3), np.uint8), Fit(size, method, crop)

@@ -4,10 +4,13 @@ import numpy as np
 from layer_cases import CASES, cases, normal
 
 from signlab_engine.network.activations import ACTIVATIONS
+from signlab_engine.network.convolution import Conv
 from signlab_engine.network.fast.stand_ins import StandIn
 from signlab_engine.network.layer import Layer
 from signlab_engine.pictures.look_up import look_up
+from signlab_engine.pictures.weigh import ONE, Filter, weigh
 from signlab_engine.products import product
+from signlab_engine.routines import STRIPS
 
 
 def assert_close(found, expected, about):
@@ -88,6 +91,30 @@ def tables():
         assert np.array_equal(look_up(table, levels), table[levels]), length
 
 
+def resized_lines(count=40):
+    """Some weights are negative, so that sums leave the range of a byte."""
+    rng = np.random.default_rng(0)
+    for _ in range(count):
+        lines, length, size, taps = rng.integers([0, 9, 1, 1], [20, 300, 30, 9]).tolist()
+        pixels = rng.integers(0, 256, (lines, length, 3), np.uint8)[:, ::-1]
+        firsts = rng.integers(0, length - taps + 1, size, np.int32)
+        by = Filter(firsts, rng.integers(-ONE // 2, 3 * ONE // 2, (size, taps), np.int32) // taps)
+        sums = np.einsum("il,nlc->inc", by.matrix(length), pixels)
+        assert np.array_equal(weigh(pixels, by), np.floor(sums + 0.5).clip(0, 255)), (lines, length)
+
+
+def depthwise_strips():
+    """Each routine that shares pixels between stops, on lines shorter and longer than a tile."""
+    rng = np.random.default_rng(0)
+    for cells, stride in STRIPS:
+        for width in (1, 6, 7, 8, 15, 29):
+            kernel, padding = normal(rng, 3, cells, 1, 6), ((1, 1), (cells // 2, cells - 1))
+            fields = {"stride": (2, stride), "padding": padding, "groups": 6}
+            layer = Conv(inputs=(0,), kernel=kernel, bias=normal(rng, 6), **fields)
+            x = normal(rng, 2, 4, width, 6)
+            assert_close(StandIn(layer)(x), layer(x), describe(layer, [x]))
+
+
 def earlier_results_survive_a_growing_heap(count=2):
     """They would not if a routine wrote past its result, or kept an address in an older heap."""
     kept, ballast = [], []
@@ -107,6 +134,8 @@ _CHECKS = [
     activations_far_from_zero,
     products,
     tables,
+    resized_lines,
+    depthwise_strips,
     earlier_results_survive_a_growing_heap,
 ]
 NAMES = [check.__name__ for check in _CHECKS]

@@ -44,8 +44,8 @@ def convolution(kernel: Array, height: int, width: int) -> Callable[[Array], Arr
     rows, columns, half = height - h + 1, width - w + 1, width // 2 + 1
     waves_down, waves_across = _waves(height, height, height), _waves(half, width, width)
     spectrum = (waves_across[:, :w] @ kernel.reshape(h, w, -1)).swapaxes(0, 1)
-    spectrum = (waves_down[:, :h] @ spectrum).conj().reshape(half * height, inputs, outputs)
-    spectrum = np.concatenate([spectrum.real, spectrum.imag], axis=2)
+    spectrum = (waves_down[:, :h] @ spectrum).conj().reshape(half, height, inputs, outputs)
+    real, imaginary = spectrum.real.copy(), spectrum.imag.copy()
     # A real picture's other frequencies mirror these, so most of them count twice.
     counts = np.where(2 * np.arange(half) % width, 2, 1).astype(np.float32) / (height * width)
     across = _in_parts(waves_across)[..., 0].reshape(2 * half, width)
@@ -55,17 +55,18 @@ def convolution(kernel: Array, height: int, width: int) -> Callable[[Array], Arr
 
     def convolve(x: Array) -> Array:
         count, _, _, live = x.shape
-        z = np.empty((2 * half, height, count, live), np.float32)
-        np.matmul(across, x, out=z.transpose(2, 1, 0, 3))
-        z = down @ z.reshape(half, 2 * height, -1)  # (half, height, 2, N, in)
-        # (a + bi)(c + di) = (ac - bd) + (ad + bc)i
-        z = z.reshape(half * height, 2 * count, live) @ spectrum[:, :live]
-        z = z.reshape(half * height, 2, count, 2, outputs)
-        mixed = np.empty((half * height, 2, count, outputs), np.float32)
-        np.subtract(z[:, 0, :, 0], z[:, 1, :, 1], out=mixed[:, 0])
-        np.add(z[:, 0, :, 1], z[:, 1, :, 0], out=mixed[:, 1])
-        z = up @ mixed.reshape(half, 2 * height, -1)  # (half, 2, rows, N, out)
-        y = np.empty((count, rows, columns, outputs), np.float32)
-        return np.matmul(back, z.reshape(2 * half, rows, count, -1).transpose(2, 1, 0, 3), out=y)
+        before = np.empty((2 * half, height, count, live), np.float32)
+        after = np.empty((half, 2 * rows, count * outputs), np.float32)
+        np.matmul(across, x, out=before.transpose(2, 1, 0, 3))
+        for f, column in enumerate(before.reshape(half, 2 * height, -1)):  # each fits the cache
+            z = (down @ column).reshape(height, 2 * count, live)
+            by_real, by_imaginary = (
+                (z @ part[f, :, :live]).reshape(height, 2, -1) for part in (real, imaginary)
+            )
+            by_real[:, 0] -= by_imaginary[:, 1]  # (a + bi)(c + di) = (ac - bd) + (bc + ad)i
+            by_real[:, 1] += by_imaginary[:, 0]
+            np.matmul(up, by_real.reshape(2 * height, -1), out=after[f])
+        after = after.reshape(2 * half, rows, count, outputs).transpose(2, 1, 0, 3)
+        return np.matmul(back, after, order="C")
 
     return convolve
