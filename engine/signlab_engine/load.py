@@ -17,8 +17,8 @@ KINDS = {
 LARGEST_SIZE = 512
 
 
-def load_model(content: bytes) -> Model:
-    """The model in a file, tried on a blank picture so that a wrong file fails here."""
+def load_model(content: bytes, tried: bool = False) -> Model:
+    """The model in a file. Unless it was `tried` before, a wrong file fails here and not later."""
     try:
         spec = model_file.loads(content)
         if spec["kind"] == "finder":
@@ -27,14 +27,19 @@ def load_model(content: bytes) -> Model:
             raise ValueError(f"pictures of {spec['size']} pixels")
         module, name = KINDS[spec["kind"]]
         model: Model = getattr(import_module(module, __package__), name)(spec)
-        if model.fit.resize not in RESIZES or not 0.5 <= (model.fit.crop or 1) <= 1:
-            raise ValueError(f"pictures fitted by {model.fit}")
-        scores = model.predict(np.zeros((1, model.size, model.size, 3), np.uint8)).scores
-        if scores.shape[1:] != model.outputs.shape or not np.isfinite(scores).all():
-            raise ValueError("not one finite score for each output")
-        model.knows(scores)
-        if model.outputs.min() < 0 or model.outputs.max() >= len(model.classes):
-            raise ValueError("an output without a class")
+        if not tried:
+            _try_out(model)
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise SignlabError(f"the model file describes no working model ({error!r})") from error
     return model
+
+
+def _try_out(model: Model) -> None:
+    if model.fit.resize not in RESIZES or not 0.5 <= (model.fit.crop or 1) <= 1:
+        raise ValueError(f"pictures fitted by {model.fit}")
+    scores = model.predict(np.zeros((1, model.size, model.size, 3), np.uint8)).scores
+    if scores.shape[1:] != model.outputs.shape or not np.isfinite(scores).all():
+        raise ValueError("not one finite score for each output")
+    model.knows(scores)
+    if model.outputs.min() < 0 or model.outputs.max() >= len(model.classes):
+        raise ValueError("an output without a class")

@@ -51,7 +51,9 @@ def unpack(content: bytes | memoryview) -> Tree:
     def restore(node: dict[str, Any]) -> Any:
         if "$quantized" in node:
             levels, step = node["$quantized"]
-            return levels * step
+            weights = levels.astype(np.float32)
+            weights *= step
+            return weights
         if "$array" not in node:
             return node
         name, shape, offset = node["$array"]

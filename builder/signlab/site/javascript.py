@@ -1,26 +1,39 @@
 """What the build needs to know about a script, from a real parser."""
 
+import posixpath
+import re
+
 import tree_sitter_javascript
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
 JAVASCRIPT = Language(tree_sitter_javascript.language())
 IMPORTS = Query(JAVASCRIPT, "(_ source: (string (string_fragment) @found))")
-COMMENTS = Query(JAVASCRIPT, "(comment) @found")
+TEXTS = Query(JAVASCRIPT, "(string_fragment) @found")
 
 
-def static_imports(script: str) -> list[str]:
-    return [(node.text or b"").decode() for node in _find(IMPORTS, script.encode())]
+def with_imports(scripts: dict[str, str]) -> dict[str, list[str]]:
+    """For each script: itself, and all that it imports, directly or not."""
+    direct = {
+        name: [
+            posixpath.normpath(posixpath.join(posixpath.dirname(name), target))
+            for target in _texts(IMPORTS, script)
+        ]
+        for name, script in scripts.items()
+    }
+    whole = {name: [name] for name in scripts}
+    for needed in whole.values():
+        for name in needed:
+            needed += [n for n in dict.fromkeys(direct[name]) if n in scripts and n not in needed]
+    return whole
 
 
-def without_annotations(script: str) -> str:
-    """JSDoc comments are a quarter of our scripts' bytes, and of no use to a page."""
-    code = script.encode()
-    for node in reversed(_find(COMMENTS, code)):
-        before, after = code[: node.start_byte].rstrip(b" "), code[node.end_byte :]
-        on_own_lines = before[-1:] in b"\n" and after.startswith(b"\n")
-        if code.startswith(b"/**", node.start_byte) and on_own_lines:
-            code = before + after[1:]
-    return code.decode()
+def dotted_words(script: str) -> list[str]:
+    """Texts such as "demo.reset", and the "mark." of `mark.${kind}`."""
+    return [text for text in _texts(TEXTS, script) if re.fullmatch(r"\w+\.[\w.]*", text)]
+
+
+def _texts(query: Query, script: str) -> list[str]:
+    return [(node.text or b"").decode() for node in _find(query, script.encode())]
 
 
 def _find(query: Query, code: bytes) -> list[Node]:

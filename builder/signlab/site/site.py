@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+from urllib.parse import quote
 
 import signlab_assets
 from signlab.datasets import Dataset
@@ -145,6 +146,13 @@ class Site:
         original = self.data.original(self.gallery.test.names[index], 4 * picture_files.TILE)
         is_sharper = max(original.shape[:2]) > picture_files.LARGEST_PACKED
         return picture_files.tile_url(self.files, original if is_sharper else self.picture(index))
+
+    def inline_icon(self, info: ClassInfo) -> str | None:
+        """Inside the page, drawings compress together and need no request each."""
+        if not (info.icon and info.icon.endswith(".svg")):
+            return info.icon
+        drawing = self.files[info.icon].decode().replace('"', "'").strip()
+        return "data:image/svg+xml," + quote(drawing, safe=" '/<>=:,()")
 
     @cached_property
     def by_frequency(self) -> list[tuple[ClassInfo, int]]:

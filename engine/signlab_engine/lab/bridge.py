@@ -46,7 +46,8 @@ _last_question = 0.0  # when the page last asked for something other than a job'
 
 
 def add_model(name: str, content: bytes) -> None:
-    _models[name] = load_model(bytes(content))
+    """The build has tried the site's models, and `added.describe` a reader's."""
+    _models[name] = load_model(bytes(content), tried=True)
 
 
 def remove_model(name: str) -> None:

@@ -5,8 +5,6 @@ from functools import cached_property
 from time import perf_counter
 from typing import Literal, TypedDict
 
-import numpy as np
-
 from ..arrays import Array, Pictures
 from ..models.model import Model, Prediction
 from ..pictures.distort import Damage, distort
@@ -58,7 +56,8 @@ def describe(
     model: Model, prediction: Prediction, row: int = 0, truth: int | None = None
 ) -> Answer:
     """One picture's answer, judged against its true class if that is given."""
-    best = np.argsort(-prediction.scores[row], kind="stable")[:TOP]
+    scores = prediction.scores[row].tolist()  # NumPy's sort takes long to compile in a browser
+    best = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)[:TOP]
     values = prediction.scores if prediction.confidences is None else prediction.confidences
     return Answer(
         top=model.outputs[best].tolist(),

@@ -84,8 +84,10 @@ def familiarity(scores: Array) -> Array:
     The runner-up counts a little, since a picture that is torn between two classes is still
     likely to be one of them.
     """
-    best = np.sort(scores, axis=1)[:, -2:]
-    return best[:, -1] + RUNNER_UP * best[:, 0]
+    best, others = scores.max(axis=1), scores.copy()
+    if scores.shape[1] > 1:
+        others[np.arange(len(scores)), scores.argmax(axis=1)] = -np.inf
+    return best + RUNNER_UP * others.max(axis=1)
 
 
 def softmax(scores: Array) -> Array:

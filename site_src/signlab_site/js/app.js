@@ -2,6 +2,7 @@
 
 import { createEngine } from "./client.js";
 import { firstSample, keepPixelsComing, picturesOf, samplesOf } from "./gallery.js";
+import { headStart } from "./head-start.js";
 import { site } from "./lib/site.js";
 import { writeLink } from "./link.js";
 import { describe, mostPressing, obstacles } from "./loading.js";
@@ -33,9 +34,8 @@ export function createApp(model) {
     notice: "",
   });
   const { state, update } = store;
-  const engine = createEngine({ runtime: site.runtime, models: startingModels(model) }, (status) =>
-    update({ engine: status }),
-  );
+  const config = { runtime: site.runtime, models: startingModels(model), headStart };
+  const engine = createEngine(config, (status) => update({ engine: status }));
   watchLoads((loads) => update({ loads }));
   keepPixelsComing(store);
   const retries = [engine.retry, retryLoads];

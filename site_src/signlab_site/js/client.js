@@ -1,6 +1,6 @@
 // The engine, as the views see it: ask a question, or step through a long job.
 
-import { Downloads, failureOf, LoadError, messageOf } from "./download.js";
+import { bytesOf, Downloads, failureOf, LoadError, messageOf } from "./download.js";
 import { pack, unpack } from "./lib/packing.js";
 import { Python, startAssets } from "./python.js";
 import { Scheduler } from "./scheduler.js";
@@ -10,6 +10,7 @@ import { Scheduler } from "./scheduler.js";
  * @typedef {object} EngineConfig
  * @property {import("./python.js").RuntimeConfig} runtime
  * @property {Model[]} models those needed to go live
+ * @property {import("./head-start.js").HeadStart} [headStart]
  */
 /**
  * @typedef {object} Status
@@ -30,10 +31,9 @@ const MISSING_MODULE = /^(ModuleNotFound|Import)Error/;
  * @param {EngineConfig} config
  * @param {(status: Status) => void} onStatus
  */
-export function createEngine({ runtime, models }, onStatus) {
+export function createEngine({ runtime, models, headStart }, onStatus) {
   const scheduler = new Scheduler();
-  const assets = [...startAssets(runtime), ...models];
-  const bytes = assets.reduce((sum, asset) => sum + (asset.bytes ?? 0), 0);
+  const bytes = bytesOf([...startAssets(runtime), ...models]);
   /** @type {Status} */
   let status = { state: "loading", progress: 0, bytes, models: [] };
   /** @type {Python} */
@@ -49,8 +49,11 @@ export function createEngine({ runtime, models }, onStatus) {
     onStatus(status);
   }
 
-  /** @param {boolean} fresh */
-  async function start(fresh) {
+  /**
+   * @param {Downloads} downloads
+   * @param {Python} [begun] an interpreter that those downloads are already feeding
+   */
+  async function start(downloads, begun) {
     let watchdog = 0;
     /** @param {number} progress */
     const advance = (progress) => {
@@ -59,7 +62,8 @@ export function createEngine({ runtime, models }, onStatus) {
       const shown = progress === 1 || progress - status.progress >= 0.01;
       if (shown && status.state === "loading") report({ progress });
     };
-    const downloads = new Downloads(assets, advance, fresh);
+    downloads.total = bytes;
+    downloads.onProgress = advance;
     /** @param {unknown} error */
     const fail = (error) => {
       if (downloads.stopper.signal.aborted) return;
@@ -72,7 +76,8 @@ export function createEngine({ runtime, models }, onStatus) {
       advance(0);
       rest = undefined;
       hasRest = false;
-      python = new Python(fail);
+      python = begun ?? new Python(fail);
+      python.onCrash = fail;
       const contents = await python.start(runtime, downloads, () =>
         Promise.all(models.map((model) => downloads.model(model))),
       );
@@ -165,7 +170,7 @@ export function createEngine({ runtime, models }, onStatus) {
     });
   }
 
-  start(false);
+  start(headStart?.downloads ?? new Downloads([], () => {}), headStart?.python);
   queueMicrotask(() => report({})); // once the caller has its engine
 
   return {
@@ -213,7 +218,7 @@ export function createEngine({ runtime, models }, onStatus) {
     retry() {
       if (status.state !== "failed") return;
       report({ state: "loading", progress: 0, failure: undefined });
-      start(true);
+      start(new Downloads([], () => {}, true));
     },
   };
 }

@@ -29,6 +29,9 @@ export class LoadError extends Error {
   }
 }
 
+/** @param {Asset[]} assets */
+export const bytesOf = (assets) => assets.reduce((sum, { bytes = 0 }) => sum + bytes, 0);
+
 /** A group of downloads that share one progress figure. */
 export class Downloads {
   /**
@@ -37,7 +40,7 @@ export class Downloads {
    * @param {boolean} [fresh] pass by the browser's cache, which may hold a bad copy
    */
   constructor(assets, onProgress, fresh = false) {
-    this.total = assets.reduce((sum, { bytes = 0 }) => sum + bytes, 0);
+    this.total = bytesOf(assets);
     this.received = 0;
     this.onProgress = onProgress;
     this.fresh = fresh;

@@ -18,17 +18,20 @@ export class Python {
   /** @type {Error | undefined} */
   #end;
   #worker;
+  /** @type {Promise<{started: Promise<void>}> | undefined} */
+  #begun;
   /** @type {((text: string) => void) | undefined} hears what Python prints, piece by piece */
   onPrint;
 
   /** @param {(error: Error) => void} onCrash called if the interpreter dies */
   constructor(onCrash) {
+    this.onCrash = onCrash;
     /** @param {string | undefined} message a worker whose script did not arrive gives none */
     const crash = (message) => {
       const error = message
         ? new Error(message)
         : new LoadError("network", "worker.js did not load");
-      onCrash(error);
+      this.onCrash(error);
       this.stop(error);
     };
     this.#worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
@@ -43,6 +46,24 @@ export class Python {
   }
 
   /**
+   * The first wave of `start`, for a caller that cannot say yet what else it needs.
+   * @param {RuntimeConfig} runtime
+   * @param {Downloads} downloads
+   */
+  begin(runtime, downloads) {
+    this.#begun ??= Promise.all([
+      downloads.unzipped(runtime.scripts).then((bytes) => this.#send("scripts", bytes)),
+      downloads.unzipped(runtime.standard),
+      downloads.compiled(runtime.wasm),
+    ]).then(([, standard, wasm]) => {
+      const started = this.#send("start", wasm, standard);
+      started.catch(() => {}); // `start` reports it
+      return { started };
+    });
+    return this.#begun;
+  }
+
+  /**
    * Downloads come in three waves, and the worker runs each while the next one arrives.
    * @template T
    * @param {RuntimeConfig} runtime
@@ -50,12 +71,7 @@ export class Python {
    * @param {() => Promise<T>} further the caller's own download, whose result is returned
    */
   async start(runtime, downloads, further) {
-    const [wasm, , standard] = await Promise.all([
-      downloads.compiled(runtime.wasm),
-      downloads.unzipped(runtime.scripts).then((bytes) => this.#send("scripts", bytes)),
-      downloads.unzipped(runtime.standard),
-    ]);
-    const started = this.#send("start", wasm, standard);
+    const { started } = await this.begin(runtime, downloads);
     const layers = [downloads.unzipped(runtime.numpy), downloads.unzipped(runtime.engine)];
     const installed = Promise.all(layers.map((layer) => this.install(layer)));
     const [result] = await Promise.all([

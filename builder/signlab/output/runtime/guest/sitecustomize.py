@@ -4,6 +4,7 @@ Compiled modules come in bundles, each one marshalled {name: (path, marshalled c
 from memory spares the emulated file system a search for every module.
 """
 
+import gc
 import marshal
 import sys
 from _frozen_importlib import ModuleSpec
@@ -89,9 +90,14 @@ def call(name: str, *args: "Any") -> "Any":
         return sys.modules["_pyodide_core"].to_js(getattr(sys.modules[module], function)(*values))
     except BaseException as error:  # even SystemExit must leave the interpreter running
         return f"{type(error).__name__}: {error}"
+    finally:
+        if not gc.isenabled():
+            gc.freeze()  # what the start made will stay, so it need never be searched
+            gc.enable()
 
 
 if __name__ == "sitecustomize":
+    gc.disable()  # until the first call has ended
     _archive: "Any" = __spec__.loader
     _compiled.update(marshal.loads(_archive.get_data("bundle")))
     for _line in _archive.get_data("deferred").decode().splitlines():
