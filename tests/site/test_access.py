@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from signlab.project.project import BUILT_IN
+
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 RULES = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 PAGES = [
@@ -14,6 +16,20 @@ PAGES = [
     "street.html",
     "notices.html",
 ]
+
+SHEETS = [path.read_text() for path in (BUILT_IN / "css").glob("*.css")]
+# Selectors that match something on the page, though the build did not give it their sheet.
+RULES_LEFT_OUT = """(texts) => {
+  const selectors = ({ cssRules = [] }) =>
+    [...cssRules].flatMap((rule) => rule.selectorText ?? selectors(rule));
+  const plain = (selector) => selector.replace(/\\s/g, "");
+  const given = new Set([...document.styleSheets].flatMap(selectors).map(plain));
+  return texts.flatMap((text) => {
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(text);
+    return selectors(sheet).filter((one) => !given.has(plain(one)) && document.querySelector(one));
+  });
+}"""
 
 
 def violations(page, part="html"):
@@ -35,6 +51,7 @@ def test_wcag_aa_in_both_themes_and_no_sideways_scrolling(visit, name):
         view.evaluate("e => e.scrollIntoView()")
         expect(view).to_have_attribute("data-awake", "yes")
     page.evaluate("scrollTo(0, 0)")
+    assert page.evaluate(RULES_LEFT_OUT, SHEETS) == []
     page.add_script_tag(path=AXE)
     for theme, width in (("light", 1440), ("dark", 360)):
         page.emulate_media(color_scheme=theme)

@@ -19,7 +19,7 @@ OWN_SCRIPT = re.compile(r'<script(?! type="application/json")', re.IGNORECASE)
 @dataclass(frozen=True)
 class Theme:
     script: str
-    head_start: str  # the part of it that can run before the page has been read
+    head_start: str | None  # the part of it that can run before the page has been read
     preloads: list[str]  # what the script imports, so that it all loads in one round trip
     sources: list[Path]
     sheets: list[Sheet]
@@ -63,10 +63,11 @@ def add_theme(project: Project, files: Files) -> Theme:
     data = [name for name in paths if name.endswith((".json", ".wasm"))]
     contents = {name: text.encode() for name, text in scripts.items()}
     folder = files.add_folder("js", contents | {name: paths[name].read_bytes() for name in data})
-    own_layout = not project.theme("templates")["page.html"].is_relative_to(BUILT_IN)
+    layout = project.theme("templates")["page.html"]
+    own_layout = read_text(layout) != read_text(BUILT_IN / "templates" / layout.name)
     return Theme(
         script=f"{folder}/{ENTRY}",
-        head_start=f"{folder}/{HEAD_START}",
+        head_start=None if own else f"{folder}/{HEAD_START}",  # theirs might not take it over
         preloads=[f"{folder}/{name}" for name in preloads],
         sources=[*sheets.values(), *(paths[name] for name in [*texts, *data])],
         sheets=read_sheets(sheets),
@@ -87,5 +88,4 @@ def _prepare(
     scripts = {name: text if name in own else jsmin(text) for name, text in texts.items()}
     needs, words = with_imports(texts), {name: dotted_words(text) for name, text in texts.items()}
     keys = {name: sorted({word for each in needs[name] for word in words[each]}) for name in texts}
-    preloads = dict.fromkeys([*needs[HEAD_START], *needs[ENTRY][1:]])
-    return scripts, list(preloads), keys
+    return scripts, needs[ENTRY][1:], keys

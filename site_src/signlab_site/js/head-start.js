@@ -8,7 +8,7 @@ import { Python } from "./python.js";
 /** @returns {HeadStart | undefined} what the engine takes over, along with any failure */
 function begin() {
   const runtime = document.getElementById("runtime-data")?.textContent;
-  if (!runtime) return; // a project's own page.html may lack it
+  if (!runtime) return; // a project has its own layout or scripts
   try {
     const [python, downloads] = [new Python(() => {}), new Downloads([], () => {})];
     python.begin(JSON.parse(runtime), downloads).catch(() => {});

@@ -1,7 +1,7 @@
 // Loads a view's script as its element nears the screen, and says so in place if that fails.
 
 import { Downloads, LoadError, messageOf } from "./download.js";
-import { findAll, make, setText } from "./lib/dom.js";
+import { make, setText } from "./lib/dom.js";
 import { t } from "./lib/site.js";
 import { describe } from "./loading.js";
 import { load } from "./loads.js";
@@ -71,7 +71,6 @@ function showWaiting(element, app, url) {
 
 /**
  * A view wakes at once if it is `data-eager`, or if the link has the key in its `data-wakes-for`.
- * With `data-eager="later"` it lets Python give its first answer, unless the reader scrolls to it.
  * @param {App} app
  * @param {Record<string, View>} loaded the views that came with the page
  */
@@ -107,12 +106,7 @@ export function wakeViews(app, loaded) {
     if (!(element instanceof HTMLElement)) continue;
     const { view = "", eager, wakesFor } = element.dataset;
     const isLinked = wakesFor !== undefined && Object.hasOwn(app.state.params, wakesFor);
-    if (views.has(view) || (eager !== undefined && eager !== "later") || isLinked) wake(element);
+    if (views.has(view) || eager !== undefined || isLinked) wake(element);
     else nearby.observe(element);
   }
-  app.watch(["engine", "settled"], () => {
-    if (app.state.engine.state === "loading" || !app.state.settled) return;
-    for (const element of findAll(document, '[data-eager="later"]:not([data-awake])'))
-      wake(element);
-  });
 }

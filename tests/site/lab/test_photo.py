@@ -61,7 +61,8 @@ def test_a_crop_by_touch_and_keys_reaches_every_model_and_no_server(lab, panel, 
     assert np.array_equal(picture, resize(PIXELS[box], 32))
     lab.visit.settle()
     lab.visit.assert_answers(models, resize(PIXELS[box], 32))
-    assert all(url.endswith(".svg") for url in lab.visit.requests[requests:])  # class icons
+    sent = [url for url in lab.visit.requests[requests:] if not url.startswith("data:")]
+    assert [url for url in sent if not url.endswith(".svg")] == []  # only class icons
     lab.assert_accessible(panel)
 
 
