@@ -32,8 +32,7 @@ def predict(
 
     stored, labels = _choose(model, Path(project))
     labels = stored.card.get("data", {}).get("class_names", {}) | labels
-    places = [paths] if isinstance(paths, str | os.PathLike) else paths
-    files = find_images([Path(place) for place in places])
+    files = find_images(_paths(paths))
 
     def read(batch: list[Path], chunk: slice) -> Any:
         return read_images(batch[chunk], stored.model.fit)
@@ -69,10 +68,9 @@ def find(
 
     finder = read_finder(Path(project)).finder
     reader, labels = _reader(model, Path(project), finder.reader)
-    places = [paths] if isinstance(paths, str | os.PathLike) else paths
     lowest = finder.min_score if min_score is None else min_score
     folder = None if draw is None else Path(draw)
-    return find_in_files([*map(Path, places)], finder, reader.model, labels, lowest, folder)
+    return find_in_files(_paths(paths), finder, reader.model, labels, lowest, folder)
 
 
 def evaluate(
@@ -150,6 +148,10 @@ def _reader(model: Place | None, root: Path, usual: str) -> tuple[StoredModel, d
     from signlab.project.config import read_config
 
     return usual_reader(root, usual), read_config(root / "signlab.toml").class_names
+
+
+def _paths(places: Place | Iterable[Place]) -> list[Path]:
+    return [Path(places)] if isinstance(places, str | os.PathLike) else [*map(Path, places)]
 
 
 def _data(data: Place | None) -> Path | None:

@@ -130,3 +130,24 @@ def test_stored_answers_fill_the_demo_until_it_is_live(visit, models):
     expect(page.locator("#demo .verdict")).to_contain_text("Waiting for Python")
     assert page.locator("#demo [data-class-id]").count() == 0
     page.unroute_all(behavior="ignoreErrors")
+
+
+def test_the_keyboard_keeps_its_place_while_a_figure_is_worked_out_again(visit):
+    page = visit.open().page
+    overview = page.locator(".overview")
+    overview.evaluate("e => e.scrollIntoView()")
+    expect(overview).to_have_attribute("data-result", "fresh")
+    overview.locator(".flow button").first.focus()
+    focused = page.evaluate_handle("document.activeElement")
+    hold = """app => {
+      const { ask, job } = app, released = new Promise((resolve) => (window.release = resolve));
+      app.ask = (...args) => released.then(() => ask(...args));
+      app.job = (...args) => released.then(() => job(...args));
+      app.setDamage({ rotate: 30 });
+    }"""
+    page.evaluate(hold, visit.app_handle())
+    expect(overview).to_have_attribute("data-stale", "")
+    expect(overview).to_be_focused()
+    page.evaluate("release()")
+    expect(overview).to_have_attribute("data-result", "fresh")
+    assert focused.evaluate("e => e === document.activeElement")

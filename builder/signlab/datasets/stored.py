@@ -1,7 +1,7 @@
 """Data sets whose pictures are files: GTSRB and the user's own."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import cast
 
@@ -20,6 +20,9 @@ from signlab_engine.arrays import Array, Pictures
 from signlab_engine.errors import SignlabError
 from signlab_engine.packing import pack, unpack
 from signlab_engine.pictures.preprocess import Fit
+
+# From names and labels to pictures and their fingerprint.
+Reader = Callable[[Sequence[str], Array, Fit], tuple[Pictures, str]]
 
 
 class StoredDataset(Dataset):
@@ -60,12 +63,13 @@ class StoredDataset(Dataset):
         return cached("fingerprints", key, lambda: fingerprint(images, labels).encode()).decode()
 
     def unread(self, split: str) -> Split:
-        rows = self._rows(split)
-        labels = self._catalog.labels[rows]
-        names = tuple(self._catalog.names[row] for row in rows.tolist())
-        images = cast(Pictures, Deferred(lambda: self.split(split).images, len(rows), self.size))
-        hashed = self._fingerprint(names, labels, self.fit, images)
-        return Split(images, labels, self._groups[rows], names, hashed, self.fit, self)
+        def later(names: Sequence[str], labels: Array, fit: Fit) -> tuple[Pictures, str]:
+            images = cast(
+                Pictures, Deferred(lambda: self.split(split).images, len(names), fit.size)
+            )
+            return images, self._fingerprint(names, labels, fit, images)
+
+        return self._split(split, later)
 
     def originals(self, *splits: str) -> Originals:
         rows = np.sort(np.concatenate([self._rows(split) for split in splits]))
@@ -105,10 +109,13 @@ class StoredDataset(Dataset):
         return rows
 
     def _load(self, split: str) -> Split:
+        return self._split(split, self.pictures)
+
+    def _split(self, split: str, read: Reader) -> Split:
         rows = self._rows(split)
         labels = self._catalog.labels[rows]
         names = tuple(self._catalog.names[row] for row in rows.tolist())
-        images, hashed = self.pictures(names, labels, self.fit)
+        images, hashed = read(names, labels, self.fit)
         return Split(images, labels, self._groups[rows], names, hashed, self.fit, self)
 
     def _plan(self, seed: int) -> bytes:

@@ -96,6 +96,7 @@ def test_a_photo_beside_the_pages_loses_its_metadata(project, name, kind):
         ("signlab.toml", 'first_class = "Uberholen"', "'first_class'.*did you mean 'Überholen'"),
         ("signlab.toml", 'nav = ["indx.md"]', "'nav'.*did you mean 'index.md'"),
         ("pages/index.md", '\n\n{{ widget("matrx") }}', "line 3: .*did you mean 'matrix'"),
+        ("pages/index.md", '\n{{ widget("mistakes", cuont=3) }}', "line 2: .*did you mean 'count'"),
         ("pages/index.md", "\n{{ site.nothing }}", "line 2: .*nothing"),
         ("pages/index.md", "\n{{ 1 + }}", "line 2: "),
         ("pages/index.md", "\n[x](labb.md)\n", "line 2: .*did you mean 'lab.md'"),

@@ -7,6 +7,7 @@ import numpy as np
 
 from signlab_engine.arrays import Array, Tree
 from signlab_engine.errors import SignlabError
+from signlab_engine.models.spec import NetworkSpec
 from signlab_training.exchange.foreign import first_sentence
 from signlab_training.exchange.framework import keras
 from signlab_training.exchange.graph import Unsupported
@@ -81,7 +82,7 @@ def network_spec(
     preprocess: Sequence[str],
     classes: Sequence[str],
     temperature: float | None,
-) -> Tree:
+) -> NetworkSpec:
     return {
         "kind": "network",
         "size": size,

@@ -68,6 +68,8 @@ export function createResult(panel, app, recipe) {
   let due;
   /** @type {object | null} the attempt under way */
   let current = null;
+  /** @type {HTMLElement | undefined} the control that had the focus when it was hidden */
+  let parked;
   let lastWork = compute;
   let visible = false;
   let requested = false; // by the reader, so it starts even off screen
@@ -89,6 +91,14 @@ export function createResult(panel, app, recipe) {
   }
 
   function hide() {
+    // A hidden control would drop the keyboard's focus to the top of the page.
+    const focused = document.activeElement;
+    if (focused instanceof HTMLElement && panel.contains(focused.closest(".made:not(canvas)"))) {
+      parked = focused;
+      panel.tabIndex = -1;
+      panel.focus({ preventScroll: true });
+      panel.addEventListener("blur", () => panel.removeAttribute("tabindex"), { once: true });
+    }
     setAttributes(panel, { "data-stale": "" });
     for (const canvas of findAll(panel, "canvas.made", HTMLCanvasElement)) {
       canvas.getContext("2d")?.clearRect(0, 0, canvas.width, canvas.height);
@@ -102,6 +112,7 @@ export function createResult(panel, app, recipe) {
     fadeTimer = 0;
     setAttributes(panel, { "data-stale": null });
     recipe.show(shown, from);
+    if (document.activeElement === panel) parked?.focus({ preventScroll: true });
   }
 
   function stop() {
