@@ -25,6 +25,7 @@ IN_BROWSER = _MODULE in sys.modules
 FLOAT = np.dtype(np.float32)
 TILE_ROWS, TILE_WIDTH = 5, 2  # the rows, and the vectors in each, that `product` sums at once
 WIDTHS = (1, 2, 4, 6, 8, 10, 12)  # routines that take one pixel at a time come in these widths
+PAIR_WIDTHS = (1, 2, 4, 5)  # and `sparse`, which takes two, in these
 STRIPS = ((1, 1), (3, 1), (3, 2), (5, 1), (5, 2))  # the cells and strides that `depthwise` comes in
 WEIGHT_BITS = 22  # after the point, in the whole numbers that `weigh` takes as weights
 SPARE = 4 * max(WIDTHS)

@@ -100,11 +100,6 @@ class Vector(Value):
         """As in NumPy, what is not a number stays so."""
         return self.do("pmax", low).do("pmin", high)
 
-    def pick(self, other: Self, *lanes: int) -> Self:
-        """Four of the eight lanes of this vector and the other."""
-        places = " ".join(str(FLOAT * lane + byte) for lane in lanes for byte in range(FLOAT))
-        return self.do(f"i8x16.shuffle {places}", other)
-
 
 Kind = TypeVar("Kind", bound=Value)
 

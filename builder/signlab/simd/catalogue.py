@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from signlab_engine.routines import STRIPS, WIDTHS
+from signlab_engine.routines import PAIR_WIDTHS, STRIPS, WIDTHS
 
 from . import elementwise, pixels, products, windows
 from .assembler import assemble
@@ -14,9 +14,10 @@ ROUTINES: dict[str, Callable[..., None]] = {
     **{each.__name__: each for each in _SINGLES},
     **{
         f"{each.__name__}{width}": partial(each, width=width)
-        for each in (products.sparse, windows.largest, windows.total)
+        for each in (windows.largest, windows.total)
         for width in WIDTHS
     },
+    **{f"sparse{width}": partial(products.sparse, width=width) for width in PAIR_WIDTHS},
     **{
         f"depthwise{cells}by{stride}": partial(depthwise, cells=cells, stride=stride)
         for cells, stride in STRIPS

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...arrays import Array
 from ...products import tabled_product
-from ...routines import FLOAT, SPARE, TILE_ROWS, TILE_WIDTH, floats, result, routine
+from ...routines import FLOAT, PAIR_WIDTHS, SPARE, TILE_ROWS, TILE_WIDTH, floats, result, routine
 from ..combining import Add, Affine, Multiply
 from ..convolution import Conv
 from ..layer import Layer
@@ -18,10 +18,10 @@ from ..pooling import AvgPool, GlobalAvgPool, MaxPool
 from ..window import Shape, Window, pad
 from . import Method
 from .depthwise import depthwise
-from .tiles import in_blocks, patch_offsets, repeater, width_for, window_runs
+from .tiles import in_blocks, paired_runs, patch_offsets, repeater, width_for, window_runs
 
 TABLES_KEPT = 96  # enough for every shape in a large network, forwards and backwards
-SPARSE_BELOW = 0.55  # the share of inputs that are not zero
+SPARSE_BELOW = 0.7  # the share of inputs that are not zero
 POINT = Window((1, 1))
 # For each pattern of four inputs, the shuffle of bytes that moves those marked 1 to the front.
 ORDERS = np.array(
@@ -45,6 +45,11 @@ def _runs(window: Window, shape: Shape) -> tuple[Shape, Array]:
     return (shape[0], *window.stops(*shape[1:3])), window_runs(window, shape)
 
 
+@lru_cache(TABLES_KEPT)
+def _pairs(window: Window, shape: Shape) -> tuple[Shape, Array, Array, int]:
+    return (shape[0], *window.stops(*shape[1:3])), *paired_runs(window, shape)
+
+
 class Call(NamedTuple):
     """A routine with all its arguments but the input, the result and the clamp."""
 
@@ -66,12 +71,13 @@ def _product(layer: Conv, weights: Array, shape: Shape) -> Call:
 
 def _sparse(layer: Conv, weights: Array, shape: Shape) -> Call:
     """A convolution that skips the zeros in its input."""
-    (stops, runs), outputs = _runs(layer.window, shape), len(layer.bias)
-    pixels, (_, terms, across) = math.prod(shape[:3]), weights.shape
-    scratch = _scratch((pixels * (2 * shape[3] + 1) + SPARE).bit_length())
-    places = id(runs), len(runs), runs.shape[1], pixels, shape[3]
-    arguments = outputs, *places, id(weights), terms, id(layer.bias), id(scratch), id(ORDERS)
-    room, held = len(runs) * outputs, (runs, weights, scratch)
+    (stops, pairs, runs, columns), outputs = _pairs(layer.window, shape), len(layer.bias)
+    (_, terms, across), entries = weights.shape, len(pairs) * shape[3] + 4
+    scratch = _scratch((len(pairs) + 3 * entries + SPARE).bit_length())
+    places = id(runs), *runs.shape[:2], columns, id(pairs), len(pairs), shape[3]
+    lists = id(scratch), entries, id(ORDERS)
+    arguments = outputs, *places, id(weights), terms, id(layer.bias), *lists
+    room, held = (math.prod(stops) + 1) * outputs, (runs, pairs, weights, scratch)
     return Call(routine(f"sparse{across // 4}"), arguments, (*stops, outputs), room, held)
 
 
@@ -101,14 +107,15 @@ def convolution(layer: Conv) -> Method:
     (h, w, inputs, outputs), padding = layer.kernel.shape, layer.padding
     laid_out = cache(partial(in_blocks, layer.kernel.reshape(-1, outputs)))
     # Listing the inputs that are not zero pays better the more outputs each of them feeds.
-    limit = SPARSE_BELOW if h * w * outputs >= 64 else SPARSE_BELOW / 2
+    fed = h * w * outputs / math.prod(layer.stride)
+    limit = SPARSE_BELOW if fed >= 64 else SPARSE_BELOW / 2
 
     @lru_cache(8)
     def plan(shape: Shape, skip_zeros: bool) -> Call:
         if shape[3] != inputs:
             raise ValueError(f"a kernel of {layer.kernel.shape} does not fit {shape}")
         if skip_zeros:
-            return _sparse(layer, laid_out(width_for(outputs)), shape)
+            return _sparse(layer, laid_out(width_for(outputs, PAIR_WIDTHS)), shape)
         return _product(layer, laid_out(TILE_WIDTH), shape)
 
     def run(low: float, high: float, x: Array) -> Array:

@@ -11,9 +11,9 @@ from ..window import Shape, Window
 
 
 @cache
-def width_for(channels: int) -> int:
+def width_for(channels: int, widths: tuple[int, ...] = WIDTHS) -> int:
     """The width that covers the channels at least cost. Each block costs about two vectors more."""
-    return min(WIDTHS, key=lambda width: -(-channels // (4 * width)) * (width + 2))
+    return min(widths, key=lambda width: -(-channels // (4 * width)) * (width + 2))
 
 
 def repeater(vector: Array) -> Callable[[int], Array]:
@@ -66,3 +66,26 @@ def window_runs(window: Window, batch: Shape) -> Array:
     runs[..., 1] = runs[..., 0] + (end - first) * inside
     runs[..., 2] = i * wide + j + first - x
     return runs.reshape(count * rows * columns, -1, 3)
+
+
+def paired_runs(window: Window, batch: Shape) -> tuple[Array, Array, int]:
+    """For stops that go in twos: the pairs of pixels that a cell meets, the runs of those pairs
+    under each two stops, and the number of stops in a row.
+
+    A pair is the offsets of its two pixels in bytes, or -1 in the padding.
+    """
+    count, height, width, channels = batch
+    if window == Window((1, 1)):  # any two pixels will do, and each is in one pair only
+        pixels = count * height * width
+        pairs = np.arange(pixels + pixels % 2, dtype=np.int32).reshape(-1, 2) * (4 * channels)
+        pairs.flat[pixels:] = -1
+        return pairs, window_runs(window, (1, 1, len(pairs), channels)), pixels
+    (down, across), (above_and_below, (left, right)) = window.stride, window.padding
+    # A line has a pair for each of its pixels, and a few before them whose first is padding.
+    line, place, side = np.indices((count * height, across + width, 2), np.int32, sparse=True)
+    x = place + (side - 1) * across
+    pairs = np.where((x >= 0) & (x < width), (line * width + x) * (4 * channels), -1)
+    padding = above_and_below, (left - across, right)
+    twos = window._replace(stride=(down, 2 * across), padding=padding)
+    runs = window_runs(twos, (count, height, across + width, channels))
+    return pairs.reshape(-1, 2), runs, window.stops(height, width)[1]
