@@ -9,7 +9,7 @@ from . import elementwise, pixels, products, windows
 from .assembler import assemble
 from .depthwise import depthwise
 
-_SINGLES = (products.product, windows.to_largest, pixels.weigh, *elementwise.ROUTINES)
+_SINGLES = (products.product, windows.to_largest, pixels.weigh, pixels.halve, *elementwise.ROUTINES)
 ROUTINES: dict[str, Callable[..., None]] = {
     **{each.__name__: each for each in _SINGLES},
     **{

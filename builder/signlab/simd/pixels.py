@@ -53,3 +53,17 @@ def weigh(
             for each, total in zip(lines, sums, strict=True):
                 _store_pixel(code, code.let(target + each * PIXEL), total, WEIGHT_BITS)
             code.set(target, target + count * PIXEL)
+
+
+def halve(
+    code: Code, x: Array, y: Array, rows: Whole, columns: Whole, line: Whole, pixel: Whole
+) -> None:
+    """y[row, column] = the mean of two by two pixels of x, rounded."""
+    two = code.let(Vector.wholes(2, 2, 2, 2))
+    for upper in code.loop(x, x + rows * line * 2, line * 2):
+        for at in code.loop(upper, upper + columns * pixel * 2, pixel * 2):
+            total = two
+            for address in (at, at + pixel, at + line, at + line + pixel):
+                total = total.do("i32x4.add", _pixel(address))
+            _store_pixel(code, y, total, 2)
+            code.set(y, y + PIXEL)

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from .. import routines
 from ..arrays import Array, Pictures
 from .grid import GREY
 
@@ -13,6 +14,10 @@ SHORTEST_SIDE = 10  # of the last level: a sign that fills the photo is small en
 def halve(picture: Pictures) -> Pictures:
     """(H, W, 3 or 4) to (H // 2, W // 2, 3): each pixel is the mean of four."""
     height, width = picture.shape[0] // 2 * 2, picture.shape[1] // 2 * 2
+    if routines.IN_BROWSER and routines.run:
+        x, size = np.ascontiguousarray(picture, np.uint8), (height // 2, width // 2)
+        channels = x.shape[2]
+        return routines.run("halve", x, (*size, 3), *size, x.shape[1] * channels, channels)
     half = np.empty((height // 2, width // 2, 3), np.uint8)
     rows = np.add(picture[0:height:2], picture[1:height:2], dtype=np.uint16)
     for channel in range(3):  # NumPy is slow along an axis as short as this one

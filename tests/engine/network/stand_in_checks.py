@@ -11,6 +11,7 @@ from signlab_engine.pictures.look_up import look_up
 from signlab_engine.pictures.weigh import ONE, Filter, weigh
 from signlab_engine.products import product
 from signlab_engine.routines import STRIPS
+from signlab_engine.street.pyramid import halve
 
 
 def assert_close(found, expected, about):
@@ -103,6 +104,15 @@ def resized_lines(count=40):
         assert np.array_equal(weigh(pixels, by), np.floor(sums + 0.5).clip(0, 255)), (lines, length)
 
 
+def halved_pictures(count=20):
+    rng = np.random.default_rng(0)
+    for height, width, channels in rng.integers([1, 1, 3], [12, 12, 5], (count, 3)).tolist():
+        picture = rng.integers(0, 256, (height, width, channels), np.uint8)[::-1]
+        fours = picture[: height // 2 * 2, : width // 2 * 2, :3]
+        means = fours.reshape(height // 2, 2, width // 2, 2, 3).mean(axis=(1, 3))
+        assert np.array_equal(halve(picture), np.floor(means + 0.5)), picture.shape
+
+
 def depthwise_strips():
     """Each routine that shares pixels between stops, on lines shorter and longer than a tile."""
     rng = np.random.default_rng(0)
@@ -135,6 +145,7 @@ _CHECKS = [
     products,
     tables,
     resized_lines,
+    halved_pictures,
     depthwise_strips,
     earlier_results_survive_a_growing_heap,
 ]
