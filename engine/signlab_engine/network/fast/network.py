@@ -13,7 +13,7 @@ from ..network import Network
 from ..passes import Runner, forward, last_reads
 from .stand_ins import StandIn
 
-PIXELS_AT_ONCE = 16 * 32 * 32  # enough to share each weight, few enough to stay in the cache
+PIXELS_AT_ONCE = 32 * 32 * 32  # enough to share each weight, few enough to stay in the cache
 SMALL, SMALL_AT_ONCE = 160_000, 8  # maps of up to so many numbers go through so many at a time
 
 
