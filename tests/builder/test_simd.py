@@ -1,6 +1,7 @@
 """The routines under wasmtime: their memory, and a whole network that uses them."""
 
 import gc
+import os
 import subprocess
 import sys
 import weakref
@@ -95,3 +96,16 @@ def test_threads_share_a_network_that_takes_large_pictures_in_two_parts(side):
 def test_a_model_that_needs_no_routine_does_not_wait_for_wasmtime():
     program = "import sys, signlab; signlab.load_model('lenet'); print('wasmtime' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
+
+
+def test_a_computer_that_limits_addresses_runs_the_routines_too():
+    program = """
+import resource
+resource.setrlimit(resource.RLIMIT_AS, (3 * 2**30, 3 * 2**30))
+import numpy, signlab, sys
+model = signlab.load_model("lenet")
+print(model.fit_size([numpy.full((300, 400, 3), 7, "u1")]).mean(), "wasmtime" in sys.modules)
+"""
+    env = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True, env=env)
+    assert printed == "7.0 True\n"

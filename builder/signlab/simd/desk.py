@@ -6,6 +6,7 @@ routine finds them, and other arrays are copied in. Each thread has its own memo
 
 import math
 import struct
+import sys
 import threading
 from functools import cache
 from weakref import WeakSet
@@ -24,9 +25,22 @@ ARGUMENTS = 2 * LINE  # bytes at the start of a memory
 USUAL_SIZE = 2**26  # bytes; the system hands over a memory's pages only as they are used
 SMALL = 2**17  # bytes; such an array is quick to copy, and might hold on to a memory for long
 
-_config = wasmtime.Config()
-_config.parallel_compilation = False  # it would leave idle threads behind
-_engine = wasmtime.Engine(_config)
+
+def _make_engine() -> wasmtime.Engine:
+    config = wasmtime.Config()
+    config.parallel_compilation = False  # it would leave idle threads behind
+    if sys.platform != "win32":
+        import resource
+
+        # To spare itself checking each address, wasmtime reserves 4 GB of them for every memory.
+        # Shared computers often limit a program's addresses, and there it has to check.
+        if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:
+            config.memory_reservation = config.memory_reservation_for_growth = 0
+            config.memory_guard_size = PAGE
+    return wasmtime.Engine(config)
+
+
+_engine = _make_engine()
 _thread = threading.local()
 
 
@@ -54,7 +68,10 @@ class Memory:
     def __init__(self, size: int) -> None:
         self.store = wasmtime.Store(_engine)
         pages = wasmtime.Limits(math.ceil(size / PAGE), None)
-        self.imported = wasmtime.Memory(self.store, wasmtime.MemoryType(pages))
+        try:
+            self.imported = wasmtime.Memory(self.store, wasmtime.MemoryType(pages))
+        except wasmtime.WasmtimeError as error:
+            raise MemoryError(f"no {size:,} bytes for the routines") from error
         self.bytes = np.asarray(self.imported.get_buffer_ptr(self.store))
         self.address: int = self.bytes.ctypes.data
         self.taken: WeakSet[Block] = WeakSet()

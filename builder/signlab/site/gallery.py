@@ -65,7 +65,8 @@ class Gallery:
 def choose_pictures(test: Split, results: list[Result], classes: int, icons: bool) -> Gallery:
     """Samples depend on the data alone and not on any model, so links to them last."""
     ids = cached_json("picture-ids", test.fingerprint, lambda: picture_ids(test.images))
-    distinct = sorted({(ids[i], test.labels[i]): i for i in range(len(ids))}.items())
+    labels = test.labels.tolist()
+    distinct = sorted({key: i for i, key in enumerate(zip(ids, labels, strict=True))}.items())
     members: list[list[int]] = [[] for _ in range(classes)]
     for (_, label), index in distinct:
         members[label].append(index)
