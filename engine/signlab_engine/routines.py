@@ -46,7 +46,7 @@ def _run_in_browser(name: str, x: Array, shape: tuple[int, ...], *arguments: Any
 
 
 # run(name, x, shape, *arguments) gives a routine's result, of that shape and x's type. Outside the
-# browser that takes a library, which the engine does not import: `signlab` fills this in.
+# browser that takes a library, which the engine does not import: see `signlab.simd.lend_to_engine`.
 run: Callable[..., Array] | None = _run_in_browser if IN_BROWSER else None
 # empty(shape) gives a float32 array where a routine could read it without a copy.
 empty: Callable[[tuple[int, ...]], Array] = partial(np.empty, dtype=FLOAT)

@@ -151,3 +151,7 @@ def test_the_keyboard_keeps_its_place_while_a_figure_is_worked_out_again(visit):
     page.evaluate("release()")
     expect(overview).to_have_attribute("data-result", "fresh")
     assert focused.evaluate("e => e === document.activeElement")
+
+    page.evaluate("app => app.update({ model: 'robust' })", visit.app_handle())
+    page.wait_for_function("control => !control.isConnected", arg=focused)
+    expect(overview).to_be_focused()

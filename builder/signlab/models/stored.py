@@ -20,7 +20,7 @@ from signlab_engine.models.model import Model
 SHIPPED = Path(signlab_assets.__file__).parent / "models"
 SUFFIX = ".signlab"
 
-lend_to_engine()
+lend_to_engine()  # here, so that whatever loads a model has the routines in its cache keys
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,8 @@ def lend_to_engine() -> None:
 
 
 def _run(*arguments: Any) -> Array:
-    from .desk import empty, run  # only a model that needs a routine waits for wasmtime
+    """The first call imports wasmtime, so a model that needs no routine never waits for it."""
+    from .desk import empty, run
 
     routines.run, routines.empty = run, empty
     return run(*arguments)

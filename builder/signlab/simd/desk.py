@@ -9,7 +9,7 @@ import struct
 import sys
 import threading
 from functools import cache
-from weakref import WeakSet
+from weakref import ref
 
 import numpy as np
 import wasmtime
@@ -74,21 +74,25 @@ class Memory:
             raise MemoryError(f"no {size:,} bytes for the routines") from error
         self.bytes = np.asarray(self.imported.get_buffer_ptr(self.store))
         self.address: int = self.bytes.ctypes.data
-        self.taken: WeakSet[Block] = WeakSet()
+        self.taken: list[ref[Block]] = []  # in the order of their places
         self.functions: dict[str, wasmtime.Func] = {}
 
     def gap(self, size: int) -> int | None:
         """Where so many bytes are free. The first gap is the likeliest to be in the cache."""
         start = ARGUMENTS
-        for block in sorted(self.taken, key=lambda block: block.start):
+        for block in self._blocks():
             if start + size <= block.start:
                 break
             start = block.end
         return start if start + size <= len(self.bytes) else None
 
     def take(self, start: int, size: int) -> Array:
-        self.taken.add(block := Block(self, start, size))
+        block = Block(self, start, size)
+        self.taken = [*map(ref, sorted([*self._blocks(), block], key=lambda each: each.start))]
         return np.asarray(block)
+
+    def _blocks(self) -> list[Block]:
+        return [block for each in self.taken if (block := each())]
 
     def place_of(self, array: Array) -> int | None:
         place = array.__array_interface__["data"][0] - self.address

@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Callable
-from difflib import get_close_matches
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import jinja2
+from jinja2.meta import find_undeclared_variables as undeclared
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
 
-from signlab.cache import cache_dir, digest
+from signlab.cache import cache_dir, cached_json, digest
 from signlab.evaluation import measures
 from signlab.project.project import BUILT_IN
 from signlab.project.tables import suggest
@@ -28,8 +28,6 @@ from signlab.site.writing import braces
 from signlab.site.writing.dialect import FIGURE_ID, label
 from signlab.text import read_text
 from signlab_engine.errors import SignlabError
-
-NAMED_TEMPLATE = re.compile(r"""\b(?:include|extends|import|from) +["']([^"']+)""")
 
 
 def template_cache(kind: str) -> jinja2.BytecodeCache:
@@ -65,22 +63,22 @@ def environment(site: Site) -> jinja2.Environment:
     widgets = [Path(name).stem for name in templates if name.startswith("widgets/")]
 
     @cache
-    def words_of(name: str) -> set[str]:
-        """In a template, and in those that it names. Its options must be among them."""
-        words, names = set(), [name]
-        for each in names:
-            text = (source(each) or ("",))[0]
-            words.update(re.findall(r"\w+", text))
-            names += [other for other in NAMED_TEMPLATE.findall(text) if other not in names]
-        return words
+    def options_of(name: str) -> list[str] | None:
+        """The names that a built-in widget reads and does not set. None for a project's own."""
+        path = templates[f"widgets/{name}.html"]
+        if not path.is_relative_to(BUILT_IN):
+            return None
+        text = read_text(path)
+        read = cached_json("options", text, lambda: sorted(undeclared(env.parse(text))))
+        return sorted({"id", "caption", *read} - env.globals.keys())
 
     def widget(name: str, /, **options: Any) -> Markup:
         if name not in widgets:
             raise SignlabError(f"there is no widget {name!r}; {suggest(name, widgets)}")
-        offered = {"id", "caption", *words_of(f"widgets/{name}.html")}
-        for option in sorted(options.keys() - offered):
-            close = "".join(f"; did you mean {w!r}?" for w in get_close_matches(option, offered, 1))
-            raise SignlabError(f"the widget {name!r} has no option {option!r}{close}")
+        if offered := options_of(name):
+            for option in sorted(options.keys() - offered):
+                fix = suggest(option, offered)
+                raise SignlabError(f"the widget {name!r} has no option {option!r}; {fix}")
         html = env.get_template(f"widgets/{name}.html").render(options)
         numbered = html.strip() and FIGURE_ID.fullmatch(str(options.get("id")))
         return Markup(_numbered(html, options["id"]) if numbered else html)

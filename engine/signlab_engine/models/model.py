@@ -51,6 +51,8 @@ class Model:
         for picture in pictures[:1] if isinstance(pictures, np.ndarray) else pictures:
             if getattr(picture, "dtype", None) != np.uint8 or picture.shape[2:] != (3,):
                 raise SignlabError("expected a sequence of uint8 arrays of shape (H, W, 3)")
+            if not picture.size:
+                raise SignlabError(f"a picture of shape {picture.shape} has no pixels")
         if isinstance(pictures, np.ndarray):
             return self._fitted(pictures)
         return np.stack([self._fitted(picture) for picture in pictures])

@@ -67,6 +67,15 @@ def test_strings_styles_and_templates_can_be_overridden(project):
     assert next(out.glob("assets/style-*.css")).read_text().endswith("teal}")
 
 
+def test_a_projects_own_widget_takes_any_option(project):
+    write_atomic(project / "overrides/templates/part.html", b"<p>{{ colour|default }}</p>")
+    write_atomic(
+        project / "overrides/templates/widgets/matrix.html", b'{% include ["part.html"] %}'
+    )
+    write_atomic(project / "pages/own.md", b'{{ widget("matrix", colour="Teal", unused=1) }}')
+    assert "Teal" in text_of(signlab.build(project).out / "own.html")
+
+
 def test_files_as_windows_saves_them_give_the_same_site(project):
     before = (project / "dist/index.html").read_bytes()
     for path in (project / "signlab.toml", project / "pages/index.md"):
@@ -96,6 +105,8 @@ def test_a_photo_beside_the_pages_loses_its_metadata(project, name, kind):
         ("signlab.toml", 'first_class = "Uberholen"', "'first_class'.*did you mean 'Überholen'"),
         ("signlab.toml", 'nav = ["indx.md"]', "'nav'.*did you mean 'index.md'"),
         ("pages/index.md", '\n\n{{ widget("matrx") }}', "line 3: .*did you mean 'matrix'"),
+        ("pages/index.md", '{{ widget("demo", model="a") }}', "line 1: .*did you mean 'models'"),
+        ("pages/index.md", '{{ widget("matrix", model="a") }}', "choose from 'caption', 'id'$"),
         ("pages/index.md", '\n{{ widget("mistakes", cuont=3) }}', "line 2: .*did you mean 'count'"),
         ("pages/index.md", "\n{{ site.nothing }}", "line 2: .*nothing"),
         ("pages/index.md", "\n{{ 1 + }}", "line 2: "),

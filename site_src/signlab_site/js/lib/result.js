@@ -68,8 +68,8 @@ export function createResult(panel, app, recipe) {
   let due;
   /** @type {object | null} the attempt under way */
   let current = null;
-  /** @type {HTMLElement | undefined} the control that had the focus when it was hidden */
-  let parked;
+  /** @type {Element | null} the control that had the focus when it was hidden */
+  let parked = null;
   let lastWork = compute;
   let visible = false;
   let requested = false; // by the reader, so it starts even off screen
@@ -90,15 +90,20 @@ export function createResult(panel, app, recipe) {
     if (!isBusy()) for (const wake of waiting.splice(0)) wake();
   }
 
+  /**
+   * A control that is hidden or replaced would drop the keyboard's focus to the top of the page.
+   * @param {Element | null} control gets it back with the next result, if it is still there
+   */
+  function holdFocus(control) {
+    parked = control;
+    panel.tabIndex = -1;
+    panel.focus({ preventScroll: true });
+    panel.addEventListener("blur", () => panel.removeAttribute("tabindex"), { once: true });
+  }
+
   function hide() {
-    // A hidden control would drop the keyboard's focus to the top of the page.
     const focused = document.activeElement;
-    if (focused instanceof HTMLElement && panel.contains(focused.closest(".made:not(canvas)"))) {
-      parked = focused;
-      panel.tabIndex = -1;
-      panel.focus({ preventScroll: true });
-      panel.addEventListener("blur", () => panel.removeAttribute("tabindex"), { once: true });
-    }
+    if (panel.contains(focused?.closest(".made:not(canvas)") ?? null)) holdFocus(focused);
     setAttributes(panel, { "data-stale": "" });
     for (const canvas of findAll(panel, "canvas.made", HTMLCanvasElement)) {
       canvas.getContext("2d")?.clearRect(0, 0, canvas.width, canvas.height);
@@ -111,8 +116,11 @@ export function createResult(panel, app, recipe) {
     clearTimeout(fadeTimer);
     fadeTimer = 0;
     setAttributes(panel, { "data-stale": null });
+    const focused = document.activeElement;
+    const wasInside = panel.contains(focused);
     recipe.show(shown, from);
-    if (document.activeElement === panel) parked?.focus({ preventScroll: true });
+    if (focused === panel && parked instanceof HTMLElement) parked.focus({ preventScroll: true });
+    else if (wasInside && document.activeElement === document.body) holdFocus(null);
   }
 
   function stop() {
