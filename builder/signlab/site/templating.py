@@ -1,7 +1,9 @@
 """The Jinja environment of widgets and pages: what they can call."""
 
+import logging
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -76,9 +78,7 @@ def environment(site: Site) -> jinja2.Environment:
         if name not in widgets:
             raise SignlabError(f"there is no widget {name!r}; {suggest(name, widgets)}")
         if offered := options_of(name):
-            for option in sorted(options.keys() - offered):
-                fix = suggest(option, offered)
-                raise SignlabError(f"the widget {name!r} has no option {option!r}; {fix}")
+            _check_options(name, options, offered)
         html = env.get_template(f"widgets/{name}.html").render(options)
         numbered = html.strip() and FIGURE_ID.fullmatch(str(options.get("id")))
         return Markup(_numbered(html, options["id"]) if numbered else html)
@@ -106,6 +106,15 @@ def environment(site: Site) -> jinja2.Environment:
         preview_url=preview_url,
     )
     return env
+
+
+def _check_options(widget: str, options: Iterable[str], offered: list[str]) -> None:
+    """A slip of the pen would show something else than was meant. Other options do no harm."""
+    for option in sorted(set(options) - set(offered)):
+        fault = f"the widget {widget!r} has no option {option!r}; {suggest(option, offered)}"
+        if get_close_matches(option, offered):
+            raise SignlabError(fault)
+        logging.getLogger(__name__).warning("%s", fault)
 
 
 def _never_compiled_in(function: Callable[..., str]) -> Callable[..., str]:

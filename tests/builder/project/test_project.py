@@ -76,6 +76,14 @@ def test_a_projects_own_widget_takes_any_option(project):
     assert "Teal" in text_of(signlab.build(project).out / "own.html")
 
 
+def test_an_option_that_does_nothing_is_pointed_out(project, caplog):
+    write_atomic(
+        project / "pages/own.md", b'{{ widget("demo") }}\n\n{{ widget("matrix", count=3) }}'
+    )
+    assert (signlab.build(project).out / "own.html").exists()
+    assert "the widget 'matrix' has no option 'count'; choose from 'caption', 'id'" in caplog.text
+
+
 def test_files_as_windows_saves_them_give_the_same_site(project):
     before = (project / "dist/index.html").read_bytes()
     for path in (project / "signlab.toml", project / "pages/index.md"):
@@ -106,7 +114,6 @@ def test_a_photo_beside_the_pages_loses_its_metadata(project, name, kind):
         ("signlab.toml", 'nav = ["indx.md"]', "'nav'.*did you mean 'index.md'"),
         ("pages/index.md", '\n\n{{ widget("matrx") }}', "line 3: .*did you mean 'matrix'"),
         ("pages/index.md", '{{ widget("demo", model="a") }}', "line 1: .*did you mean 'models'"),
-        ("pages/index.md", '{{ widget("matrix", model="a") }}', "choose from 'caption', 'id'$"),
         ("pages/index.md", '\n{{ widget("mistakes", cuont=3) }}', "line 2: .*did you mean 'count'"),
         ("pages/index.md", "\n{{ site.nothing }}", "line 2: .*nothing"),
         ("pages/index.md", "\n{{ 1 + }}", "line 2: "),

@@ -109,6 +109,12 @@ def test_a_weight_that_is_no_number_is_refused(bad):
         load_model(model_file.dumps(spec))
 
 
+@pytest.mark.parametrize("shape", [(0, 5, 3), (5, 0, 3)])
+def test_a_picture_without_pixels_is_refused(shape):
+    with pytest.raises(SignlabError, match="no pixels"):
+        FastNetwork(branching()).predict([np.zeros(shape, np.uint8)])
+
+
 def test_a_layer_cannot_be_changed_behind_the_back_of_its_stand_in():
     first = FastNetwork(branching()).layers[0]
     with pytest.raises(AttributeError, match="replace"):
