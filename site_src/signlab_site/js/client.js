@@ -34,8 +34,9 @@ const MISSING_MODULE = /^(ModuleNotFound|Import)Error/;
 export function createEngine({ runtime, models, headStart }, onStatus) {
   const scheduler = new Scheduler();
   const bytes = bytesOf([...startAssets(runtime), ...models]);
+  const progress = (headStart?.downloads.received ?? 0) / bytes;
   /** @type {Status} */
-  let status = { state: "loading", progress: 0, bytes, models: [] };
+  let status = { state: "loading", progress, bytes, models: [] };
   /** @type {Python} */
   let python;
   /** @type {Promise<void> | undefined} */

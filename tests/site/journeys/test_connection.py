@@ -15,6 +15,19 @@ def try_again(reader, place):
     place.get_by_role("button", name="Try again").first.click()
 
 
+def test_what_came_before_the_pages_scripts_counts_as_progress(reader):
+    reader.host.stalls |= {"wasm.bin", "main.js"}
+    page = reader.context.new_page()
+    with page.expect_response("**/wasm.bin"):
+        page.goto(reader.host.url(*reader.host.sites), wait_until="commit")
+    page.wait_for_timeout(500)
+    reader.host.stalls.remove("main.js")
+    page.wait_for_function("document.querySelector('.status progress').value > 0.3")
+    reader.host.stalls.clear()
+    page.wait_for_selector("#demo[data-engine=live]")
+    assert sum(sent.path.endswith("wasm.bin") for sent in reader.host.sent) == 1
+
+
 def test_silence_becomes_a_failure_and_a_silent_model_holds_up_no_other(reader, models):
     reader.host.stalls.add("wasm.bin")
     tab = reader.tab("compare.html")
