@@ -29,12 +29,12 @@ def run(bench: Bench) -> list[Row]:
         scores = twin.predict(inputs[: batch + 1], batch_size=batch, verbose=0)
     check_equal("Keras", scores, predict_all(model, pictures[: len(scores)]).scores)
     probes = interleave({batch: partial(keras, PROBE, batch) for batch in BATCH_SIZES}, 2)
-    best = min(probes, key=probes.__getitem__)
-    trials = {
-        "ours": partial(seconds, partial(predict_all, model, pictures)),
-        "keras": partial(keras, PICTURES, best),
-    }
-    ours, theirs = interleave(trials, 2).values()
+    trials = {n: partial(keras, PICTURES, n) for n in sorted(probes, key=probes.get)[:2]}
+    times = interleave(
+        trials | {"ours": partial(seconds, partial(predict_all, model, pictures))}, 2
+    )
+    best = min(trials, key=times.get)
+    ours, theirs = times["ours"], times[best]
     what = f"`lenet` on {PICTURES:,} pictures, CPython"
     peer = f"Keras `predict`, batches of {best}"
     return [Row("evaluation_vs_keras", what, ours, "s", peer, theirs, 1, 0.5)]

@@ -24,6 +24,10 @@ TIMED = """([target, value, watched, name, wanted]) => new Promise((resolve) => 
   control.value = value;
   control.dispatchEvent(new Event("input", { bubbles: true }));
 })"""
+# A figure that is off screen says "working" while it waits to be seen.
+AT_REST = """() => [...document.querySelectorAll('.lab[data-result="working"]')]
+  .map((figure) => figure.getBoundingClientRect())
+  .every(({ top, bottom }) => bottom < 0 || top > innerHeight)"""
 
 
 def run(bench: Bench) -> list[Row]:
@@ -52,7 +56,7 @@ def _in_the_browser(page: Page) -> Iterator[Row]:
         page.wait_for_selector(f'.lab.{name}[data-awake="yes"]{ready}')
         page.wait_for_function("document.querySelectorAll('.strip[data-result=fresh]').length >= 3")
         page.wait_for_timeout(100)
-        page.wait_for_selector('.lab[data-result="working"]', state="detached")
+        page.wait_for_function(AT_REST)
         return page.locator(f".lab.{name}")
 
     def row(key: str, what: str, trial: Callable[[int], float], rounds: int = 3) -> Row:
@@ -97,7 +101,7 @@ def _in_the_browser(page: Page) -> Iterator[Row]:
     yield row(
         "challenge",
         "slider to a challenge's verdict",
-        lambda turn: timed(".challenges .dial input", turn, ".challenges details"),
+        lambda turn: timed(".challenges .dial input", turn, ".challenges [data-play]"),
     )
 
     panel("cell")

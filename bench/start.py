@@ -6,6 +6,8 @@ import re
 import shutil
 import signal
 import statistics
+import subprocess
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -22,27 +24,28 @@ from signlab_engine.packing import pack
 from .forward import plain_javascript_ms
 from .harness import FOLDER, Bench, Row, chromium, interleave
 from .pages_host import PagesHost
+from .release import python_path, released
 
 STOCK = "stock Pyodide and NumPy, same engine"
+RELEASE = "the first release"
 SLOW_LINK, SLOW_LATENCY, SLOWDOWN = 10e6, 0.04, 4  # bits a second, seconds, times
 PATIENCE = 300_000  # ms
 ANGLES = [*range(1, 40), *range(40, 0, -1)] * 2
 
 
 def run(bench: Bench) -> list[Row]:
-    with PagesHost(ours=bench.site, stock=_stock_site(bench)) as host, chromium() as browser:
+    sites = {"ours": bench.site, "stock": _stock_site(bench), "release": _released_site(bench)}
+    with PagesHost(**sites) as host, chromium() as browser:
 
         def race(rounds: int, slow: bool = False) -> dict[str, float]:
-            trials = {
-                name: lambda n=name: _start(browser, host.url(n), slow) for name in host.sites
-            }
+            trials = {name: lambda n=name: _start(browser, host.url(n), slow) for name in sites}
             return interleave(trials, rounds)
 
         race(1)  # the host gzips each file once
         stock_bytes = sum(sent.size for sent in host.sent if sent.path.startswith("/stock/"))
-        quick = race(5)
-        with visit(browser, host.url("ours")) as page:
-            slider = _slider_ms(page, len(_site_data(bench.site)["models"]))
+        quick = race(11)
+        sliders = {n: lambda n=n: _slider_ms(browser, host, n) for n in ("ours", "release")}
+        slider = interleave(sliders, 3)
         host.bits_per_second, host.latency = SLOW_LINK, SLOW_LATENCY
         slow = race(1, slow=True)
 
@@ -54,11 +57,13 @@ def run(bench: Bench) -> list[Row]:
             must=0.35,
             aim=0.25,
         ),
+        Row("start_vs_release", "The same", quick["ours"], "s", RELEASE, quick["release"], 1.1),
         Row(
             "throttled_start_vs_stock_pyodide",
             "The same at 10 Mbit/s, 40 ms a request and a quarter of the CPU",
             *(slow["ours"], "s", STOCK, slow["stock"]),
         ),
+        Row("throttled_start_vs_release", "The same", slow["ours"], "s", RELEASE, slow["release"]),
         Row(
             "megabytes_until_live",
             f"Bytes until live, as GitHub Pages sends them (stock: {stock_bytes / 1e6:.1f} MB)",
@@ -75,10 +80,16 @@ def run(bench: Bench) -> list[Row]:
         Row(
             "slider_vs_plain_javascript",
             "Slider input to updated answer, on the finished page",
-            *(slider, "ms", "plain JavaScript, forward pass alone", plain_javascript_ms(bench)),
+            *(
+                slider["ours"],
+                "ms",
+                "plain JavaScript, forward pass alone",
+                plain_javascript_ms(bench),
+            ),
             must=0.25,
             aim=0.1,
         ),
+        Row("slider_vs_release", "The same", slider["ours"], "ms", RELEASE, slider["release"], 1.1),
     ]
 
 
@@ -156,10 +167,20 @@ def _slowed(browser: Browser) -> Iterator[None]:
         thread.join()
 
 
-def _slider_ms(page: Page, models: int) -> float:
-    page.wait_for_selector(f'#demo[data-loaded="{models}"][data-settled="true"]')
-    times = page.evaluate("(angles) => timeSlider('rotate', angles)", ANGLES)
-    return statistics.median(times)
+def _slider_ms(browser: Browser, host: PagesHost, name: str) -> float:
+    models = len(_site_data(host.sites[name])["models"])
+    with visit(browser, host.url(name)) as page:
+        page.wait_for_selector(f'#demo[data-loaded="{models}"][data-settled="true"]')
+        return statistics.median(page.evaluate("angles => timeSlider('rotate', angles)", ANGLES))
+
+
+def _released_site(bench: Bench) -> Path:
+    tree, site = released(bench.scratch / "start-release"), bench.scratch / "released-site"
+    env = os.environ | {"PYTHONPATH": python_path(tree)}
+    env["SIGNLAB_CACHE"] = str(bench.new_cache("downloads"))
+    command = [sys.executable, "-m", "signlab", "build", "--out", site, *bench.data_option]
+    subprocess.run(command, cwd=bench.scratch, env=env, check=True, capture_output=True)
+    return site
 
 
 def _stock_site(bench: Bench) -> Path:
