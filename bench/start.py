@@ -57,7 +57,7 @@ def run(bench: Bench) -> list[Row]:
             must=0.35,
             aim=0.25,
         ),
-        Row("start_vs_release", "The same", quick["ours"], "s", RELEASE, quick["release"], 1.1),
+        Row("start_vs_release", "The same", quick["ours"], "s", RELEASE, quick["release"], 1),
         Row(
             "throttled_start_vs_stock_pyodide",
             "The same at 10 Mbit/s, 40 ms a request and a quarter of the CPU",
