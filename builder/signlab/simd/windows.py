@@ -10,11 +10,6 @@ from .assembler import FLOAT, VECTOR, Array, Code, Vector, Whole
 RUN = 3 * FLOAT  # bytes: the first pixel, the pixel after the last, and the first one's cell
 
 
-def stops(code: Code, runs: Whole, count: Whole, each: Whole) -> Iterator[Whole]:
-    """Where in the table the runs of each stop begin."""
-    return code.loop(runs, runs + count * each * RUN, code.let(each * RUN))
-
-
 def runs_of(code: Code, stop: Whole, each: Whole) -> Iterator[tuple[Whole, Whole, Whole]]:
     for run in code.loop(stop, stop + each * RUN, RUN):
         yield run.whole(), run.whole(FLOAT), run.whole(2 * FLOAT)
@@ -24,7 +19,7 @@ def _tiles(
     code: Code, y: Whole, pixel: Whole, runs: Whole, count: Whole, each: Whole, width: int
 ) -> Iterator[tuple[Whole, Whole]]:
     """Each stop, and each block of channels in it. `y` moves on with the stops."""
-    for stop in stops(code, runs, count, each):
+    for stop in code.loop(runs, runs + count * each * RUN, code.let(each * RUN)):
         for block in code.blocks(pixel, width * VECTOR):
             yield stop, block
         code.set(y, y + pixel)

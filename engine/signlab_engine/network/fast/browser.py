@@ -18,9 +18,16 @@ from ..pooling import AvgPool, GlobalAvgPool, MaxPool
 from ..window import Shape, Window, pad
 from . import Method
 from .depthwise import depthwise
-from .tiles import in_blocks, paired_runs, patch_offsets, repeater, width_for, window_runs
+from .tiles import (
+    TABLES_KEPT,
+    in_blocks,
+    paired_runs,
+    patch_offsets,
+    repeater,
+    width_for,
+    window_runs,
+)
 
-TABLES_KEPT = 96  # enough for every shape in a large network, forwards and backwards
 SPARSE_BELOW = 0.7  # the share of inputs that are not zero
 POINT = Window((1, 1))
 # For each pattern of four inputs, the shuffle of bytes that moves those marked 1 to the front.

@@ -7,11 +7,12 @@ import numpy as np
 from ... import routines
 from ...arrays import Array
 from ..window import Shape, Window
+from .tiles import TABLES_KEPT
 
 OUTSIDE = 2**30  # bytes into a line; a strip that starts here meets nothing
 
 
-@lru_cache(96)  # enough for every shape in a large network, forwards and backwards
+@lru_cache(TABLES_KEPT)
 def _plan(window: Window, batch: Shape) -> tuple[str, Shape, tuple[Array | int, ...]]:
     """The routine, its result's shape, and its arguments that say where the window goes."""
     count, height, width, channels = batch

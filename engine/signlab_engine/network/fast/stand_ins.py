@@ -1,4 +1,4 @@
-"""A network whose layers each have a stand-in, which keeps what it has prepared to itself."""
+"""A stand-in for each layer, which keeps what it has prepared to itself."""
 
 import math
 from functools import lru_cache, partial

@@ -9,6 +9,8 @@ from ...arrays import Array
 from ...routines import ALIGNED, WIDTHS, offsets, result
 from ..window import Shape, Window
 
+TABLES_KEPT = 96  # enough for every shape in a large network, forwards and backwards
+
 
 @cache
 def width_for(channels: int, widths: tuple[int, ...] = WIDTHS) -> int:
